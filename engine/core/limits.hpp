@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+/// The limits that docs/limits.md states. A refusal says "limit" and gives the value.
+namespace voxql::limits {
+
+constexpr std::uint64_t specificationBytes = 64 << 20;
+/// Open parentheses and brackets.
+constexpr std::uint64_t nesting = 100'000;
+constexpr std::uint64_t nodes = 4'000'000;
+constexpr std::uint64_t imports = 1'000;
+/// With each row rounded up to 32 voxels, so that every index on the device fits 32 bits.
+constexpr std::uint64_t voxels = std::uint64_t{1} << 31;
+constexpr std::uint64_t axisLength = 1 << 20;
+constexpr std::uint64_t bins = 1 << 20;
+/// In voxels, for the box filters and for the reach of gaussian.
+constexpr std::uint64_t filterRadius = 4096;
+/// In voxels. The work for each voxel grows with the box, for these two.
+constexpr std::uint64_t medianRadius = 50;
+constexpr std::uint64_t correlationRadius = 256;
+constexpr std::uint64_t lifeSteps = 1'000'000;
+/// The last whole number up to which float32 holds them all.
+constexpr std::uint64_t label = 1 << 24;
+
+}  // namespace voxql::limits

@@ -1,0 +1,7 @@
+#include "voxql/version.hpp"
+
+namespace voxql {
+
+const char* version() { return VOXQL_VERSION; }
+
+}  // namespace voxql

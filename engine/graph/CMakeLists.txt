@@ -1,0 +1,1 @@
+voxql_layer(graph voxql_core)

@@ -1,0 +1,3 @@
+#pragma once
+
+#define VOXQL_API __attribute__((visibility("default")))

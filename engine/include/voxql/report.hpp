@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "voxql/error.hpp"
+#include "voxql/export.hpp"
+#include "voxql/image.hpp"
+
+namespace voxql {
+
+using Value = std::variant<double, bool, std::string, std::vector<double>>;
+
+struct Print {
+  std::string label;
+  Value value;
+  /// The index of its sweep point; 0 without a sweep.
+  std::size_t point = 0;
+};
+
+enum class ImageKind { mask, numbers, model };
+
+struct Save {
+  std::string path;
+  ImageKind kind = ImageKind::mask;
+  /// Over all voxels and channels, ignoring NaN.
+  double min = 0;
+  double max = 0;
+  std::size_t point = 0;
+};
+
+struct Input {
+  std::string name;
+  /// Empty for an image bound from memory.
+  std::string path;
+  Grid grid;
+};
+
+struct DeviceInfo {
+  int index = -1;
+  std::string name;
+  /// "gpu", "cpu" or "other".
+  std::string type;
+  std::string platform;
+  std::string driver;
+  std::uint64_t memoryBytes = 0;
+  /// Why voxql cannot use it; empty if it can.
+  std::string unusable;
+};
+
+/// Milliseconds.
+struct Timing {
+  double load = 0;
+  double plan = 0;
+  double build = 0;
+  double compute = 0;
+  double save = 0;
+};
+
+struct Statistics {
+  /// Distinct subexpressions that the prints and saves need.
+  std::uint64_t nodes = 0;
+  /// In one evaluation.
+  std::uint64_t launches = 0;
+  std::uint64_t bytesToDevice = 0;
+  std::uint64_t bytesFromDevice = 0;
+  std::uint64_t peakDeviceBytes = 0;
+  /// Moved to the host to stay under the memory limit.
+  std::uint64_t bytesSpilled = 0;
+  /// Results taken from an earlier run of the session.
+  std::uint64_t cacheHits = 0;
+  /// Programs built from source, not found in the kernel cache.
+  std::uint64_t programsCompiled = 0;
+};
+
+/// One kernel launch, timed by OpenCL events.
+struct LaunchProfile {
+  std::string kernel;
+  /// The operator, and the place in the specification that asked for it.
+  std::string operation;
+  Location location;
+  /// From the start of the first launch.
+  double startMs = 0;
+  double durationMs = 0;
+  /// The sizes of the buffers that it was given.
+  std::uint64_t bytes = 0;
+};
+
+struct VOXQL_API Report {
+  std::vector<Print> prints;
+  std::vector<Save> saves;
+  std::vector<Input> inputs;
+  /// Has no name if the run ended before a device was chosen.
+  DeviceInfo device;
+  Timing timing;
+  Statistics stats;
+  std::vector<std::string> warnings;
+  std::vector<LaunchProfile> profile;
+  /// Set only by a caller that reports a failure; Session::run throws instead.
+  std::optional<Error> error;
+
+  /// The text that `--report` writes.
+  std::string toJson() const;
+};
+
+}  // namespace voxql

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "voxql/session.hpp"
+#include "voxql/version.hpp"

@@ -1,0 +1,24 @@
+find_package(doctest REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(voxql_test_support STATIC ${support_sources})
+target_include_directories(voxql_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(voxql_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_link_libraries(voxql_test_support PUBLIC doctest::doctest voxql_core)
+
+# voxql_test(NAME [LIBRARY]...): the doctest program NAME_tests, from the sources in this directory.
+function(voxql_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE voxql_test_support ${ARGN})
+  # Optimising doctest's macros takes far longer than running them.
+  target_compile_options(${name}_tests PRIVATE -Og)
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${name}_tests)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH directory)
+  add_subdirectory(${directory})
+endforeach()
