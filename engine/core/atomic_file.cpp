@@ -1,0 +1,133 @@
+#include "core/atomic_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+#include <optional>
+#include <random>
+#include <system_error>
+#include <utility>
+
+#include "voxql/error.hpp"
+
+namespace voxql {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr mode_t newFileMode = 0666;
+constexpr int linksFollowed = 40;
+
+fs::path folderOf(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+/// The descriptor of this process that a path such as /dev/fd/1 stands for.
+std::optional<int> descriptorNamed(const fs::path& path) {
+  const std::string name = path.filename();
+  int descriptor = 0;
+  const auto [end, fault] = std::from_chars(name.data(), name.data() + name.size(), descriptor);
+  std::error_code ignored;
+  if (fault != std::errc{} || *end != '\0' || !fs::equivalent(folderOf(path), "/proc/self/fd", ignored)) return {};
+  return descriptor;
+}
+
+/// Follows links, also to a file that does not exist yet.
+fs::path followLinks(fs::path path) {
+  for (int step = 0; step < linksFollowed && !descriptorNamed(path); ++step) {
+    std::error_code notALink;
+    const fs::path next = fs::read_symlink(path, notALink);
+    if (notALink) break;
+    path = path.parent_path() / next;
+  }
+  return path;
+}
+
+/// Of a fixed length, since the target's own name may be as long as a name can be.
+fs::path temporaryBeside(const fs::path& target) {
+  std::random_device random;
+  return folderOf(target) / fmt::format(".voxql-{:08x}{:08x}.tmp", random(), random());
+}
+
+}  // namespace
+
+StagedFile::StagedFile(fs::path path) : path_(std::move(path)) {
+  if (path_.empty()) fail(ENOENT);
+  if (!path_.has_filename()) fail(EISDIR);
+  const fs::path target = followLinks(path_);
+  struct stat old {};
+  const bool exists = ::stat(target.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) fail(errno);
+
+  if (const auto descriptor = descriptorNamed(target)) {
+    descriptor_ = ::fcntl(*descriptor, F_DUPFD_CLOEXEC, 0);
+  } else if (exists && !S_ISREG(old.st_mode)) {
+    descriptor_ = ::open(target.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    // A rename would replace a file that its owner made read-only.
+    if (exists && ::faccessat(AT_FDCWD, target.c_str(), W_OK, AT_EACCESS) != 0 && errno != ENOENT) fail(errno);
+    target_ = target;
+    stageBesideTarget();
+  }
+  if (descriptor_ < 0) fail(errno);
+  if (exists && !target_.empty()) {
+    // Not every file system has owners and modes, and the contents matter more.
+    if (::fchown(descriptor_, old.st_uid, old.st_gid) != 0) std::ignore = ::fchown(descriptor_, -1, old.st_gid);
+    ::fchmod(descriptor_, old.st_mode & 0777);
+  }
+}
+
+void StagedFile::stageBesideTarget() {
+  const fs::path folder = folderOf(target_);
+  std::error_code fault;
+  fs::create_directories(folder, fault);
+  if (fault) fail(fault.value());
+  // commit() names the file through /proc.
+  if (::access("/proc/self/fd", F_OK) == 0) {
+    descriptor_ = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, newFileMode);
+    if (descriptor_ >= 0) return;
+  }
+  temporary_ = temporaryBeside(target_);
+  descriptor_ = ::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, newFileMode);
+}
+
+StagedFile::~StagedFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void StagedFile::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) fail(written == 0 ? ENOSPC : errno);
+    bytes.remove_prefix(written);
+  }
+}
+
+void StagedFile::commit() {
+  if (!target_.empty() && temporary_.empty()) {
+    const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor_);
+    temporary_ = temporaryBeside(target_);
+    if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail(errno);
+  }
+  // Network file systems report a full disk only now.
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
+  if (!target_.empty() && ::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
+  temporary_.clear();
+}
+
+void StagedFile::fail(int reason) const {
+  const char* const hint = reason == EFBIG ? " (past the file size limit)" : "";
+  throw Error(fmt::format("cannot write {}: {}{}", path_.string(), std::generic_category().message(reason), hint));
+}
+
+void writeFileAtomically(const fs::path& path, std::string_view bytes) {
+  StagedFile file(path);
+  file.append(bytes);
+  file.commit();
+}
+
+}  // namespace voxql
