@@ -1,0 +1,95 @@
+#include "cli/commands.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/output_guard.hpp"
+#include "cli/publish.hpp"
+#include "cli/streams.hpp"
+#include "cli/watch.hpp"
+#include "report/value_text.hpp"
+
+namespace voxql::cli {
+namespace {
+
+/// Fills the report, and returns the last line of the log.
+using Job = std::string (*)(Invocation&, const Specification&, Report&);
+
+Specification readSpecification(Invocation& invocation) {
+  try {
+    if (invocation.file.empty()) {
+      throw Error("no specification was given", {}, "Usage: voxql FILE.imgql. `voxql --help` lists the options.");
+    }
+    return Specification::fromFile(invocation.file);
+  } catch (...) {
+    guardOutputs(invocation, nullptr);
+    throw;
+  }
+}
+
+int publishOutcome(Invocation& invocation, Job job) {
+  // The guard drops a path for this run alone.
+  const Outputs asked = invocation.outputs;
+  Report report;
+  std::string summary;
+  try {
+    const Specification specification = readSpecification(invocation);
+    guardOutputs(invocation, &specification);
+    if (asked.json && asked.report == "-") throw Error("--json and --report - cannot both have standard output");
+    summary = job(invocation, specification, report);
+  } catch (...) {
+    report.error = currentError();
+  }
+  const int status = publish(invocation, std::move(report), summary);
+  invocation.outputs = asked;
+  return status;
+}
+
+std::string runJob(Invocation& invocation, const Specification& specification, Report& report) {
+  report = invocation.session().run(specification, invocation.runOptions);
+  if (report.device.name.empty()) return "done";
+  return fmt::format("done: {:.2f} ms of compute on {}", report.timing.compute, report.device.name);
+}
+
+std::string checkJob(Invocation& invocation, const Specification& specification, Report& report) {
+  report.warnings = check(specification, invocation.runOptions).warnings;
+  return invocation.file + ": ok";
+}
+
+}  // namespace
+
+int runCommand(Invocation& invocation) {
+  invocation.sessionOptions.cacheResults = invocation.watch;
+  invocation.sessionOptions.profile = invocation.outputs.profile || !invocation.outputs.trace.empty();
+  const auto runOnce = [&] { return publishOutcome(invocation, runJob); };
+  if (invocation.file.empty()) return runOnce();
+  try {
+    invocation.session();
+  } catch (...) {
+    // The run tries again, and reports it.
+    return runOnce();
+  }
+  if (!invocation.watch) return runOnce();
+  watch(invocation, runOnce);
+}
+
+int checkCommand(Invocation& invocation) { return publishOutcome(invocation, checkJob); }
+
+int planCommand(Invocation& invocation) {
+  Session& session = invocation.session();
+  const PlanFormat format = invocation.dot ? PlanFormat::dot : PlanFormat::text;
+  writeStandardOutput(session.plan(Specification::fromFile(invocation.file), invocation.runOptions, format));
+  return 0;
+}
+
+int devicesCommand() {
+  std::string text;
+  for (const DeviceInfo& device : listDevices()) {
+    text += fmt::format("{}  {}  {}  {}  ({}, driver {})\n", device.index, device.type, device.name,
+                        byteText(device.memoryBytes), device.platform, device.driver);
+    if (!device.unusable.empty()) text += fmt::format("   cannot be used: {}\n", device.unusable);
+  }
+  writeStandardOutput(text);
+  return 0;
+}
+
+}  // namespace voxql::cli

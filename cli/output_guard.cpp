@@ -1,0 +1,97 @@
+#include "cli/output_guard.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+namespace voxql::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct UsedFile {
+  fs::path path;
+  /// Completes "it is ...".
+  std::string role;
+};
+
+/// Also for files that do not exist yet.
+bool isSameFile(const fs::path& a, const fs::path& b) {
+  std::error_code fault;
+  if (fs::equivalent(a, b, fault)) return true;
+  const auto resolved = [&fault](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(path, fault), fault);
+  };
+  const fs::path first = resolved(a);
+  return !first.empty() && first == resolved(b);
+}
+
+/// An earlier report or page is text. This catches images that no specification names: the slices in a DICOM
+/// folder, the voxels beside a header, and every input of a specification that does not compile.
+bool holdsImageData(const fs::path& path) {
+  std::error_code fault;
+  if (!fs::is_regular_file(path, fault)) return false;
+  std::array<char, 4096> buffer{};
+  std::ifstream file(path, std::ios::binary);
+  file.read(buffer.data(), buffer.size());
+  const std::string_view start(buffer.data(), file.gcount());
+  constexpr std::array textHeaders{"NRRD", "ObjectType", "NDims", "P2\n", "P3\n", "P5\n", "P6\n"};
+  return start.find('\0') != std::string_view::npos ||
+         std::ranges::any_of(textHeaders, [&](const char* header) { return start.starts_with(header); });
+}
+
+std::vector<UsedFile> usedFiles(const Invocation& invocation, const Specification* specification) {
+  std::vector<UsedFile> files;
+  if (!invocation.file.empty()) files.push_back({invocation.file, "the specification"});
+  if (specification == nullptr) return files;
+  try {
+    const Outline outline = check(*specification, invocation.runOptions);
+    for (const fs::path& path : outline.imports) files.push_back({path, "imported by the specification"});
+    for (const Outline::Load& load : outline.loads) files.push_back({load.path, "an input of the specification"});
+    for (const Outline::Output& save : outline.saves) files.push_back({save.name, "saved by the specification"});
+  } catch (const Error& error) {
+    // The run reports it.
+    if (!error.location().file.empty()) files.push_back({error.location().file, "read by the specification"});
+  }
+  return files;
+}
+
+/// Why `path` must not be replaced; empty if it may be.
+std::string objectionTo(const fs::path& path, const std::vector<UsedFile>& files) {
+  std::error_code fault;
+  // A device or a pipe is written to, not replaced.
+  if (fs::is_other(path, fault)) return {};
+  for (const UsedFile& file : files) {
+    if (isSameFile(path, file.path)) return "it is " + file.role;
+  }
+  if (path.extension() == ".imgql") return "it has the name of a specification";
+  return holdsImageData(path) ? "it holds an image or other binary data" : "";
+}
+
+}  // namespace
+
+void guardOutputs(Invocation& invocation, const Specification* specification) {
+  Outputs& outputs = invocation.outputs;
+  std::vector<std::pair<std::string, std::string*>> targets;
+  if (!outputs.report.empty() && outputs.report != "-") targets.emplace_back("report", &outputs.report);
+  if (!outputs.trace.empty()) targets.emplace_back("trace", &outputs.trace);
+  if (!outputs.page.empty()) targets.emplace_back("page", &outputs.page);
+  if (targets.empty()) return;
+
+  std::vector<UsedFile> files = usedFiles(invocation, specification);
+  std::string refusal;
+  for (const auto& [kind, path] : targets) {
+    const std::string objection = objectionTo(*path, files);
+    if (objection.empty()) {
+      files.push_back({*path, "also the " + kind});
+    } else {
+      refusal = fmt::format("the {} would replace {}, and {}", kind, *path, objection);
+      path->clear();
+    }
+  }
+  if (!refusal.empty()) throw Error(refusal);
+}
+
+}  // namespace voxql::cli

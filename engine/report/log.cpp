@@ -1,0 +1,97 @@
+#include "report/log.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "report/value_text.hpp"
+
+namespace voxql {
+namespace {
+
+/// Scripts count on one line a print, and a string may hold line breaks.
+std::string onOneLine(std::string_view text) {
+  std::string line;
+  for (const char letter : text) {
+    line += letter == '\n' ? "\\n" : letter == '\r' ? "\\r" : std::string_view(&letter, 1);
+  }
+  return line;
+}
+
+struct KernelTotal {
+  std::string_view kernel;
+  std::size_t launches = 0;
+  double ms = 0;
+};
+
+std::vector<KernelTotal> costliestKernels(const std::vector<LaunchProfile>& launches) {
+  std::vector<KernelTotal> totals;
+  std::map<std::string_view, std::size_t> rows;
+  for (const LaunchProfile& launch : launches) {
+    const auto [row, isNew] = rows.emplace(launch.kernel, totals.size());
+    if (isNew) totals.push_back({launch.kernel});
+    ++totals[row->second].launches;
+    totals[row->second].ms += launch.durationMs;
+  }
+  std::stable_sort(totals.begin(), totals.end(), [](const auto& a, const auto& b) { return a.ms > b.ms; });
+  return totals;
+}
+
+}  // namespace
+
+std::string logLines(std::int64_t elapsedMs, std::string_view tag, std::string_view text) {
+  std::string lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    lines += fmt::format("[{:10}ms] [{}] {}\n", elapsedMs, tag, line);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return lines;
+}
+
+std::string reportLog(const Report& report, std::int64_t elapsedMs) {
+  std::string log;
+  for (const std::string& warning : report.warnings) log += logLines(elapsedMs, "warn", warning);
+  for (const Print& print : report.prints) {
+    log += logLines(elapsedMs, "user", onOneLine(print.label + "=" + roundedText(print.value)));
+  }
+  for (const Save& save : report.saves) log += logLines(elapsedMs, "info", "saved " + onOneLine(save.path));
+  if (report.error) log += logLines(elapsedMs, "fail", report.error->what());
+  return log;
+}
+
+std::string lineText(const Location& location) {
+  if (location.line <= 0) return location.file;
+  return fmt::format("{}{}", location.file.empty() ? "line " : location.file + ":", location.line);
+}
+
+std::string profileTable(const std::vector<LaunchProfile>& launches) {
+  if (launches.empty()) return "no kernel was launched\n";
+  std::size_t kernelWidth = 6;
+  std::size_t operatorWidth = 8;
+  double totalMs = 0;
+  for (const LaunchProfile& launch : launches) {
+    kernelWidth = std::max(kernelWidth, launch.kernel.size());
+    operatorWidth = std::max(operatorWidth, launch.operation.size());
+    totalMs += launch.durationMs;
+  }
+
+  std::string table = fmt::format("{:>10} {:>10} {:>12}  {:{}}  {:{}}  source\n", "start ms", "time ms", "bytes",
+                                  "kernel", kernelWidth, "operator", operatorWidth);
+  for (const LaunchProfile& launch : launches) {
+    table += fmt::format("{:10.3f} {:10.3f} {:12}  {:{}}  {:{}}  {}\n", launch.startMs, launch.durationMs, launch.bytes,
+                         launch.kernel, kernelWidth, launch.operation, operatorWidth, lineText(launch.location));
+  }
+
+  table += fmt::format("\n{:>10} {:>10} {:>12}  kernel\n", "launches", "time ms", "share");
+  const auto addTotal = [&](const KernelTotal& total) {
+    const double share = totalMs > 0 ? 100 * total.ms / totalMs : 0;
+    table += fmt::format("{:10} {:10.3f} {:11.1f}%  {}\n", total.launches, total.ms, share, total.kernel);
+  };
+  for (const KernelTotal& total : costliestKernels(launches)) addTotal(total);
+  addTotal({"(all)", launches.size(), totalMs});
+  return table;
+}
+
+}  // namespace voxql

@@ -1,0 +1,55 @@
+#include "report/value_text.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+namespace voxql {
+namespace {
+
+std::string roundedNumber(double number) {
+  if (std::isnan(number)) return "nan";
+  if (std::isinf(number)) return number > 0 ? "infinity" : "-infinity";
+  const std::string digits = fmt::format("{:.10g}", number);
+  return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
+}
+
+/// The words are the ones that .NET writes, and that Python and JavaScript both read.
+std::string exactNumber(double number) {
+  if (std::isnan(number)) return "NaN";
+  if (std::isinf(number)) return number > 0 ? "Infinity" : "-Infinity";
+  return fmt::format("{}", number);
+}
+
+std::string listText(const std::vector<double>& numbers, std::string (*numberText)(double)) {
+  std::string text = "[";
+  for (const double number : numbers) text += (text.size() > 1 ? ", " : "") + numberText(number);
+  return text + "]";
+}
+
+}  // namespace
+
+std::string roundedText(const Value& value) {
+  if (const auto* number = std::get_if<double>(&value)) return roundedNumber(*number);
+  if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
+  if (const auto* text = std::get_if<std::string>(&value)) return '"' + *text + '"';
+  return listText(std::get<std::vector<double>>(value), roundedNumber);
+}
+
+std::string exactText(const Value& value) {
+  if (const auto* number = std::get_if<double>(&value)) return exactNumber(*number);
+  if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "True" : "False";
+  if (const auto* text = std::get_if<std::string>(&value)) return *text;
+  return listText(std::get<std::vector<double>>(value), exactNumber);
+}
+
+std::string byteText(std::uint64_t bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
+  return fmt::format("{:.{}f} {}", size, unit == 0 ? 0 : 1, units[unit]);
+}
+
+}  // namespace voxql
