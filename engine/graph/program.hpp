@@ -49,6 +49,8 @@ struct Program {
   Location locate(Origin origin) const;
   /// An Error at `origin`, with the line and a caret as its details.
   Error errorAt(Origin origin, std::string cause) const;
+  /// Adds a warning of one line that starts with its place.
+  void warnAt(Origin origin, std::string cause);
 };
 
 struct CompileOptions {

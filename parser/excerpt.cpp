@@ -1,0 +1,79 @@
+#include "parser/excerpt.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace voxql::parser {
+namespace {
+
+bool continuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
+std::size_t startOfLine(std::string_view text, std::size_t offset) { return text.substr(0, offset).rfind('\n') + 1; }
+
+/// The columns that a terminal gives it: none for combining marks, two for East Asian scripts and emoji.
+std::size_t terminalWidth(char32_t code) {
+  const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
+  if (within(0x300, 0x36F) || within(0x200B, 0x200F) || within(0xFE00, 0xFE0F) || code == 0xFEFF) return 0;
+  const bool wide = within(0x1100, 0x115F) || within(0x2E80, 0xA4CF) || within(0xAC00, 0xD7A3) ||
+                    within(0xF900, 0xFAFF) || within(0xFF01, 0xFF60) || within(0x1F300, 0x1FAFF) || code >= 0x20000;
+  return wide ? 2 : 1;
+}
+
+/// Appends `text` with nothing in it that would move a terminal's cursor, and returns its width.
+std::size_t appendVisible(std::string& line, std::string_view text) {
+  std::size_t width = 0;
+  while (!text.empty()) {
+    const auto [code, bytes] = firstCharacter(text);
+    const bool unprintable = code < ' ' || (code >= 0x7F && code < 0xA0) || code == 0xFFFD;
+    line += code == '\t' ? " " : unprintable ? "?" : text.substr(0, bytes);
+    width += terminalWidth(code);
+    text.remove_prefix(bytes);
+  }
+  return width;
+}
+
+}  // namespace
+
+Character firstCharacter(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return {lead, 1};
+  const auto bytes = static_cast<std::uint32_t>(std::countl_one(lead));
+  if (bytes < 2 || bytes > 4 || bytes > text.size()) return {0xFFFD, 1};
+  char32_t code = lead & (0x7F >> bytes);
+  for (const char byte : text.substr(1, bytes - 1)) {
+    if (!continuesCharacter(byte)) return {0xFFFD, 1};
+    code = code << 6 | (static_cast<unsigned char>(byte) & 0x3F);
+  }
+  return {code, bytes};
+}
+
+Position positionOf(std::string_view text, std::size_t offset) {
+  const std::string_view before = text.substr(0, offset);
+  const std::string_view line = before.substr(startOfLine(text, offset));
+  return {static_cast<int>(std::ranges::count(before, '\n') + 1),
+          static_cast<int>(line.size() - std::ranges::count_if(line, continuesCharacter) + 1)};
+}
+
+std::string excerpt(std::string_view text, std::size_t offset) {
+  constexpr std::size_t reach = 100;
+  offset = std::min(offset, text.size());
+  const std::size_t lineStart = startOfLine(text, offset);
+  std::size_t begin = offset - std::min(offset - lineStart, reach);
+  while (begin < offset && continuesCharacter(text[begin])) ++begin;
+
+  std::string line = begin > lineStart ? "  ..." : "  ";
+  const std::size_t margin = line.size();
+  const std::size_t caret = margin + appendVisible(line, text.substr(begin, offset - begin));
+  appendVisible(line, shortened(text.substr(offset, text.find('\n', offset) - offset), reach));
+  return line + '\n' + std::string(caret, ' ') + '^';
+}
+
+std::string shortened(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) return std::string(text);
+  while (bytes > 0 && continuesCharacter(text[bytes])) --bytes;
+  return std::string(text.substr(0, bytes)) + "...";
+}
+
+std::string inQuotes(std::string_view text) { return "'" + shortened(text, 60) + "'"; }
+
+}  // namespace voxql::parser

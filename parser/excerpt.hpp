@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace voxql::parser {
+
+struct Character {
+  char32_t code;
+  std::uint32_t bytes;
+};
+
+/// `text` is not empty. A byte that starts no UTF-8 character reads as U+FFFD.
+Character firstCharacter(std::string_view text);
+
+/// Both count from 1, the column in characters.
+struct Position {
+  int line;
+  int column;
+};
+
+Position positionOf(std::string_view text, std::size_t offset);
+
+/// The line that holds `offset`, cut to a readable length, and below it a caret.
+std::string excerpt(std::string_view text, std::size_t offset);
+
+/// At most about `bytes` of `text`, cut between characters and marked where it was cut.
+std::string shortened(std::string_view text, std::size_t bytes);
+
+/// A name or a token as a message shows it.
+std::string inQuotes(std::string_view text);
+
+}  // namespace voxql::parser

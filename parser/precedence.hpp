@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parser/syntax.hpp"
+
+namespace voxql::parser {
+
+/// A run of operators with no parentheses between them, which the usual precedence would group in another way.
+struct PrecedenceTrap {
+  /// The run's outermost call.
+  ExpressionId run;
+  /// The first call in it that takes more on its right than a reader would expect.
+  ExpressionId culprit;
+};
+
+/// In source order.
+std::vector<PrecedenceTrap> findPrecedenceTraps(const Syntax& syntax, std::string_view text);
+
+/// Says how the run is read, with the parentheses that apply.
+std::string describeTrap(const PrecedenceTrap& trap, const Syntax& syntax, std::string_view text);
+
+}  // namespace voxql::parser

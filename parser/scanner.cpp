@@ -1,0 +1,179 @@
+#include "parser/scanner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "parser/excerpt.hpp"
+
+namespace voxql::parser {
+namespace {
+
+bool isDigit(char character) { return character >= '0' && character <= '9'; }
+bool isLower(char character) { return character >= 'a' && character <= 'z'; }
+bool isUpper(char character) { return character >= 'A' && character <= 'Z'; }
+bool isNameCharacter(char character) { return isLower(character) || isUpper(character) || isDigit(character); }
+bool isSign(char character) { return character == '+' || character == '-'; }
+
+/// Word processors and web pages leave these where a space or nothing was meant. 0x1A ends a DOS file.
+bool isBlank(char32_t code) {
+  return code == ' ' || (code >= '\t' && code <= '\r') || code == 0x1A || code == 0x85 || code == 0xA0 ||
+         code == 0x1680 || (code >= 0x2000 && code <= 0x200F) || code == 0x2028 || code == 0x2029 || code == 0x202F ||
+         code == 0x205F || code == 0x2060 || code == 0x3000 || code == 0xFEFF;
+}
+
+bool isCurlyQuote(char32_t code) { return (code >= 0x2018 && code <= 0x201F) || code == 0xAB || code == 0xBB; }
+
+bool isKeyword(std::string_view word) {
+  return word == "let" || word == "load" || word == "save" || word == "print" || word == "import";
+}
+
+constexpr std::string_view curlyQuoteAdvice = "a curly quote cannot open or close a string; use the straight quote \"";
+
+/// What to type for a character that only looks like ImgQL.
+std::string_view plainSpelling(char32_t code) {
+  if ((code >= 0x2010 && code <= 0x2015) || code == 0x2212) return "-";
+  static constexpr std::array<std::pair<char32_t, std::string_view>, 8> spellings{
+      {{U'×', "*"}, {U'÷', "/"}, {U'≤', "<="}, {U'≥', ">="}, {U'≠', "!="}, {U'¬', "!"}, {U'∧', "&"}, {U'∨', "|"}}};
+  for (const auto& [lookalike, plain] : spellings) {
+    if (code == lookalike) return plain;
+  }
+  return {};
+}
+
+/// The word, symbol or character with which `rest` starts, as a message shows it.
+std::string describeStart(std::string_view rest) {
+  if (rest.empty()) return "the end of the file";
+  const Character first = firstCharacter(rest);
+  const auto code = static_cast<std::uint32_t>(first.code);
+  if (code < ' ' || (code >= 0x7F && code < 0xA0)) return fmt::format("the control character U+{:04X}", code);
+  if (code >= 0x80) return fmt::format("'{}' (U+{:04X})", rest.substr(0, first.bytes), code);
+  if (code == '"') return "a string";
+  const auto end = std::ranges::find_if_not(rest, isNameCharacter(rest[0]) ? isNameCharacter : isSymbolCharacter);
+  return inQuotes(rest.substr(0, std::max<std::size_t>(1, end - rest.begin())));
+}
+
+}  // namespace
+
+bool isSymbolCharacter(char character) {
+  return isUpper(character) || std::string_view(R"(#;:_'.|!$%&/^=*-+<>?@~\)").find(character) != std::string_view::npos;
+}
+
+void Scanner::skipBlanks() {
+  while (!atEnd()) {
+    if (text_[at_] == '/' && peek(at_ + 1) == '/') {
+      at_ = static_cast<std::uint32_t>(std::min(text_.find('\n', at_), text_.size()));
+      continue;
+    }
+    const Character next = firstCharacter(text_.substr(at_));
+    if (!isBlank(next.code)) return;
+    at_ += next.bytes;
+  }
+}
+
+Span Scanner::takeUpTo(std::uint32_t end) {
+  previous_ = {at_, end};
+  at_ = end;
+  skipBlanks();
+  return previous_;
+}
+
+std::uint32_t Scanner::pastDigits(std::uint32_t index) const {
+  while (isDigit(peek(index))) ++index;
+  return index;
+}
+
+std::optional<Span> Scanner::number() {
+  std::uint32_t end = at_ + (isSign(peek(at_)) ? 1 : 0);
+  if (!isDigit(peek(end))) return std::nullopt;
+  end = pastDigits(end);
+  if (peek(end) == '.') end = pastDigits(end + 1);
+  if (peek(end) == 'e' || peek(end) == 'E') {
+    const std::uint32_t exponent = end + (isSign(peek(end + 1)) ? 2 : 1);
+    if (isDigit(peek(exponent))) end = pastDigits(exponent);
+  }
+  return takeUpTo(end);
+}
+
+std::optional<Span> Scanner::string() {
+  if (peek(at_) != '"') return std::nullopt;
+  const std::size_t close = text_.find('"', at_ + 1);
+  if (close == std::string_view::npos) {
+    blameRunawayString();
+    lastString_ = {at_, static_cast<std::uint32_t>(text_.size())};
+    blameRunawayString();
+  }
+  return lastString_ = takeUpTo(static_cast<std::uint32_t>(close) + 1);
+}
+
+std::optional<Span> Scanner::name() {
+  if (!isLower(peek(at_))) return std::nullopt;
+  std::uint32_t end = at_;
+  while (isNameCharacter(peek(end))) ++end;
+  return takeUpTo(end);
+}
+
+std::optional<Span> Scanner::symbol() {
+  std::uint32_t end = at_;
+  while (isSymbolCharacter(peek(end)) && (peek(end) != '/' || peek(end + 1) != '/')) ++end;
+  if (end == at_) return std::nullopt;
+  return takeUpTo(end);
+}
+
+bool Scanner::skip(char mark) {
+  if (peek(at_) != mark) return false;
+  takeUpTo(at_ + 1);
+  return true;
+}
+
+// A string may span lines, so a missing quote shows only as a fault further on.
+void Scanner::blameRunawayString() const {
+  const std::string_view token = lastString_.in(text_);
+  const std::size_t lineEnd = token.find('\n');
+  const bool closedOnItsLine = lineEnd == std::string_view::npos && token.size() > 1 && token.back() == '"';
+  if (token.empty() || closedOnItsLine) return;
+  for (std::uint32_t index = 0; index < std::min(lineEnd, token.size()); ++index) {
+    if (isCurlyQuote(firstCharacter(token.substr(index)).code)) {
+      throw SyntaxError(lastString_.begin + index, std::string(curlyQuoteAdvice));
+    }
+  }
+  throw SyntaxError(lastString_.begin, "this string has no closing quote on its line");
+}
+
+void Scanner::expected(std::string_view what) const {
+  blameRunawayString();
+  const std::string_view rest = text_.substr(at_);
+  const std::string_view before = previous_.in(text_);
+  const char32_t next = atEnd() ? U'\0' : firstCharacter(rest).code;
+  if (isCurlyQuote(next)) throw SyntaxError(at_, std::string(curlyQuoteAdvice));
+
+  // Keywords are not reserved, so an unfinished expression takes the next command's first word for a name.
+  const bool afterCommandWord = what == "a name" || what.starts_with("a quoted");
+  if (isKeyword(before) && !afterCommandWord && (next == '"' || isLower(peek(at_)))) {
+    throw SyntaxError(previous_.begin, fmt::format("expected an expression, but found {}", inQuotes(before)));
+  }
+
+  const bool touches = previous_.end == at_ && !before.empty();
+  const bool inName = touches && isNameCharacter(before.back()) && !isDigit(before[0]) &&
+                      (next == '_' || next == '-' || next == '.' || isLower(peek(at_)) || next > 0x7F);
+  std::string advice;
+  if (const std::string_view plain = plainSpelling(next); !plain.empty()) {
+    advice = fmt::format("; type {} in its place", plain);
+  } else if (inName || (what == "a name" && isNameCharacter(peek(at_)))) {
+    advice = "; a name is a small letter, then letters and digits, all in ASCII";
+  } else if (next == '#' || next == '%' || rest.starts_with("/*") || before == "#" || before == "/*") {
+    advice = "; a comment starts with //";
+  } else if (next == ';' || before == ";") {
+    advice = "; commands do not end with a semicolon";
+  } else if (next == '\'') {
+    advice = "; a string stands in double quotes";
+  } else if (touches && next == ',' && isDigit(before.back()) && isDigit(peek(at_ + 1))) {
+    advice = "; a number has a decimal point, and no commas";
+  }
+  // At the end of the file, the unfinished line says more than a blank one below it.
+  throw SyntaxError(atEnd() ? previous_.end : at_,
+                    fmt::format("expected {}, but found {}{}", what, describeStart(rest), advice));
+}
+
+}  // namespace voxql::parser

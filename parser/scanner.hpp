@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "parser/syntax.hpp"
+
+namespace voxql::parser {
+
+bool isSymbolCharacter(char character);
+
+/// Takes tokens on demand, since what a character starts depends on its place: `-1` is a number only as an operand.
+/// It always stands past white space and comments.
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text) : text_(text) { skipBlanks(); }
+
+  std::optional<Span> number();
+  std::optional<Span> string();
+  std::optional<Span> name();
+  std::optional<Span> symbol();
+  bool skip(char mark);
+
+  bool atEnd() const { return at_ == text_.size(); }
+  std::uint32_t position() const { return at_; }
+  /// The last token taken.
+  Span previous() const { return previous_; }
+
+  /// Throws SyntaxError: `what` should stand here. Where a common slip explains it, the error names that.
+  [[noreturn]] void expected(std::string_view what) const;
+
+ private:
+  char peek(std::uint32_t index) const { return index < text_.size() ? text_[index] : '\0'; }
+  std::uint32_t pastDigits(std::uint32_t index) const;
+  Span takeUpTo(std::uint32_t end);
+  void skipBlanks();
+  void blameRunawayString() const;
+
+  std::string_view text_;
+  std::uint32_t at_ = 0;
+  Span previous_;
+  Span lastString_;
+};
+
+}  // namespace voxql::parser

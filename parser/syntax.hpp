@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace voxql::parser {
+
+/// A stretch of the source text, in bytes.
+struct Span {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+
+  std::string_view in(std::string_view text) const { return text.substr(begin, end - begin); }
+  bool empty() const { return begin == end; }
+};
+
+using ExpressionId = std::uint32_t;
+
+struct Expression {
+  enum class Kind : std::uint8_t { number, boolean, string, named, prefix, infix };
+
+  Kind kind;
+  bool parenthesized = false;
+  /// The literal, with a string's quotes, or the name or symbol that is called.
+  Span token;
+  /// All of it, with any parentheses around it.
+  Span extent;
+  std::uint32_t firstArgument = 0;
+  std::uint32_t argumentCount = 0;
+};
+
+struct Command {
+  enum class Kind : std::uint8_t { let, load, save, print, import };
+
+  Kind kind;
+  /// What a let or a load defines.
+  Span name;
+  /// A path or a label, with its quotes.
+  Span string;
+  std::vector<Span> parameters;
+  ExpressionId body = 0;
+};
+
+/// One file. Expressions name each other by index, so nothing recurses on a deep one, not even its destructor.
+struct Syntax {
+  std::vector<Command> commands;
+  /// Arguments come before their call.
+  std::vector<Expression> expressions;
+  std::vector<ExpressionId> arguments;
+  /// Commands, parameters, literals and calls, which count towards limits::terms.
+  std::uint64_t terms = 0;
+
+  /// An infix call has its left side, its right side, then what stood in brackets.
+  std::span<const ExpressionId> argumentsOf(const Expression& call) const {
+    return std::span(arguments).subspan(call.firstArgument, call.argumentCount);
+  }
+};
+
+class SyntaxError : public std::runtime_error {
+ public:
+  SyntaxError(std::uint32_t offset, const std::string& cause) : std::runtime_error(cause), offset_(offset) {}
+  std::uint32_t offset() const { return offset_; }
+
+ private:
+  std::uint32_t offset_;
+};
+
+/// Parses what decodeSource() gave. `earlierTerms` were in other files of the specification. Throws SyntaxError.
+Syntax parse(std::string_view text, std::uint64_t earlierTerms = 0);
+
+/// The value of a number token, in any locale.
+double numberValue(std::string_view token);
+
+/// A string token without its quotes.
+inline std::string_view stringValue(std::string_view token) { return token.substr(1, token.size() - 2); }
+
+}  // namespace voxql::parser
