@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 # ITK's CMake package needs the C language.
 project(voxql VERSION 0.1.0 DESCRIPTION "A spatial model checker for medical images" LANGUAGES C CXX)
 
-option(VOXQL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(VOXQL_BUILD_TESTS "Build the tests, if doctest is installed" ${PROJECT_IS_TOP_LEVEL})
+option(VOXQL_BUILD_EXAMPLES "Build the C++ examples in this tree" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/layers.cmake)
@@ -10,6 +11,18 @@ include(cmake/layers.cmake)
 add_subdirectory(parser)
 add_subdirectory(engine)
 add_subdirectory(cli)
+
+# A wheel holds only what python/ installs.
+if(NOT SKBUILD AND TARGET voxql_program)
+  include(cmake/library.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/install.cmake)
+  endif()
+endif()
+
+if(VOXQL_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
 
 if(VOXQL_BUILD_TESTS)
   enable_testing()

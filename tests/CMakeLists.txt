@@ -1,4 +1,8 @@
-find_package(doctest REQUIRED)
+find_package(doctest QUIET)
+if(NOT doctest_FOUND)
+  message(STATUS "doctest was not found, so the tests are left out")
+  return()
+endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(voxql_test_support STATIC ${support_sources})

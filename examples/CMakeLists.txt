@@ -1,0 +1,26 @@
+# A project by itself:  cmake -S examples -B b -DCMAKE_PREFIX_PATH=PREFIX && cmake --build b && ctest --test-dir b
+cmake_minimum_required(VERSION 3.16)
+# ITK's CMake package needs the C language.
+project(voxql_examples LANGUAGES C CXX)
+enable_testing()
+
+if(NOT TARGET voxql::voxql)
+  find_package(voxql REQUIRED)
+endif()
+
+function(add_example name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE voxql::voxql ${ARGN})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_example(buffer_to_mask)
+add_example(tune_threshold)
+
+find_package(ITK QUIET COMPONENTS ITKImageIntensity ITKImageSources)
+if(ITK_FOUND)
+  add_example(itk_pipeline ITKCommon)
+  target_include_directories(itk_pipeline SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
+else()
+  message(STATUS "ITK was not found, so itk_pipeline is left out")
+endif()

@@ -1,0 +1,4 @@
+# The optional ITK header.
+find_package(ITK REQUIRED COMPONENTS ITKCommon)
+voxql_test(package ITKCommon)
+target_include_directories(package_tests SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
