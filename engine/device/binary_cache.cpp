@@ -1,0 +1,62 @@
+#include "device/binary_cache.hpp"
+
+#include <fmt/core.h>
+#include <libdeflate.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "core/atomic_file.hpp"
+#include "voxql/error.hpp"
+
+namespace voxql {
+namespace {
+
+constexpr std::uintmax_t largestEntry = 256 << 20;
+
+std::string headerOf(std::string_view key) { return fmt::format("voxql program 1\n{}\n{}\n", key.size(), key); }
+
+std::string checksumOf(std::string_view binary) {
+  return fmt::format("{:08x}", libdeflate_crc32(0, binary.data(), binary.size()));
+}
+
+}  // namespace
+
+std::filesystem::path userCacheFolder() {
+  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != '\0') return cache;
+  if (const char* home = std::getenv("HOME"); home != nullptr && *home != '\0') {
+    return std::filesystem::path(home) / ".cache";
+  }
+  return {};
+}
+
+std::filesystem::path BinaryCache::pathOf(std::string_view key) const {
+  return folder_ / fmt::format("{:016x}.bin", std::hash<std::string_view>()(key));
+}
+
+std::optional<std::string> BinaryCache::find(std::string_view key) const {
+  if (folder_.empty()) return std::nullopt;
+  const std::filesystem::path path = pathOf(key);
+  const std::string header = headerOf(key);
+  const std::size_t start = header.size() + checksumOf("").size();
+  std::error_code missing;
+  const std::uintmax_t size = std::filesystem::file_size(path, missing);
+  if (missing || size <= start || size > largestEntry) return std::nullopt;
+  std::string entry(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(entry.data(), static_cast<std::streamsize>(size)))
+    return std::nullopt;
+  std::string binary = entry.substr(start);
+  if (!entry.starts_with(header + checksumOf(binary))) return std::nullopt;
+  return binary;
+}
+
+void BinaryCache::store(std::string_view key, std::string_view binary) const {
+  if (folder_.empty()) return;
+  try {
+    writeFileAtomically(pathOf(key), headerOf(key) + checksumOf(binary) + std::string(binary));
+  } catch (const Error&) {
+    // The next run builds the program again.
+  }
+}
+
+}  // namespace voxql

@@ -1,0 +1,86 @@
+#include "device/buffer_pool.hpp"
+
+#include <algorithm>
+
+namespace voxql {
+
+std::size_t BufferPool::capacityFor(std::size_t bytes) {
+  constexpr std::size_t step = 256;
+  return (bytes + Buffer::slack + step - 1) / step * step;
+}
+
+cl::Buffer BufferPool::create(std::size_t capacity) {
+  cl_int status = CL_SUCCESS;
+  cl::Buffer memory(context_, CL_MEM_READ_WRITE, capacity, nullptr, &status);
+  // NVIDIA allocates at first use, so use it now, while a failure can still be met by freeing memory.
+  if (status == CL_SUCCESS) status = queue_.enqueueMigrateMemObjects({memory}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+  return status == CL_SUCCESS ? memory : cl::Buffer();
+}
+
+void BufferPool::releaseIdleUntil(std::uint64_t held) {
+  if (held_ <= held || idle_.empty()) return;
+  // A driver keeps a released buffer until its launches end, which would put real use past the limit.
+  queue_.finish();
+  while (held_ > held && !idle_.empty()) {
+    const auto largest = std::prev(idle_.end());
+    held_ -= largest->first;
+    idle_.erase(largest);
+  }
+}
+
+Buffer BufferPool::take(std::size_t bytes) {
+  const std::size_t capacity = capacityFor(bytes);
+  const std::lock_guard lock(mutex_);
+  cl::Buffer memory;
+  if (const auto fit = idle_.find(capacity); fit != idle_.end()) {
+    memory = std::move(fit->second);
+    idle_.erase(fit);
+  } else {
+    if (capacity > limit_) return {};
+    releaseIdleUntil(limit_ - capacity);
+    if (held_ + capacity > limit_) return {};
+    memory = create(capacity);
+    if (memory() == nullptr) {
+      releaseIdleUntil(0);
+      memory = create(capacity);
+    }
+    if (memory() == nullptr) return {};
+    held_ += capacity;
+    peak_ = std::max(peak_, held_);
+  }
+  struct Loan : DeviceBlock {
+    Loan(std::shared_ptr<BufferPool> pool, cl::Buffer owned, std::size_t capacity)
+        : DeviceBlock{owned(), capacity}, pool(std::move(pool)), owned(std::move(owned)) {}
+    ~Loan() { pool->giveBack(std::move(owned), capacity); }
+    std::shared_ptr<BufferPool> pool;
+    cl::Buffer owned;
+  };
+  return {std::make_shared<Loan>(shared_from_this(), std::move(memory), capacity), bytes};
+}
+
+void BufferPool::giveBack(cl::Buffer memory, std::size_t capacity) {
+  const std::lock_guard lock(mutex_);
+  idle_.emplace(capacity, std::move(memory));
+}
+
+void BufferPool::releaseIdle() {
+  const std::lock_guard lock(mutex_);
+  releaseIdleUntil(0);
+}
+
+std::uint64_t BufferPool::held() const {
+  const std::lock_guard lock(mutex_);
+  return held_;
+}
+
+std::uint64_t BufferPool::peak() const {
+  const std::lock_guard lock(mutex_);
+  return peak_;
+}
+
+void BufferPool::resetPeak() {
+  const std::lock_guard lock(mutex_);
+  peak_ = held_;
+}
+
+}  // namespace voxql

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "device/buffer.hpp"
+#include "device/opencl.hpp"
+
+namespace voxql {
+
+/// Reuses device buffers, and keeps all of them, idle ones included, under a limit.
+class BufferPool : public std::enable_shared_from_this<BufferPool> {
+ public:
+  BufferPool(cl::Context context, cl::CommandQueue queue, std::uint64_t limit)
+      : context_(std::move(context)), queue_(std::move(queue)), limit_(limit) {}
+
+  static std::size_t capacityFor(std::size_t bytes);
+
+  /// An empty buffer if neither the limit nor the device leaves room.
+  Buffer take(std::size_t bytes);
+  void releaseIdle();
+
+  std::uint64_t held() const;
+  std::uint64_t peak() const;
+  void resetPeak();
+
+ private:
+  cl::Buffer create(std::size_t capacity);
+  void releaseIdleUntil(std::uint64_t held);
+  void giveBack(cl::Buffer memory, std::size_t capacity);
+
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  std::uint64_t limit_;
+  // An image handle may be dropped on any thread.
+  mutable std::mutex mutex_;
+  std::multimap<std::size_t, cl::Buffer> idle_;
+  std::uint64_t held_ = 0;
+  std::uint64_t peak_ = 0;
+};
+
+}  // namespace voxql

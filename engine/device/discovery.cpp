@@ -1,0 +1,116 @@
+#include "device/discovery.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <mutex>
+
+#include "device/opencl.hpp"
+
+namespace voxql {
+namespace {
+
+std::string whyUnusable(const cl::Device& device) {
+  const cl_device_fp_config single = device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
+  // Oclgrind divides on the host, correctly rounded, but does not say so.
+  const bool simulated = device.getInfo<CL_DEVICE_NAME>().starts_with("Oclgrind");
+  if (device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() == 0) return "it has no double precision";
+  if ((single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) == 0 && !simulated) return "it has no correctly rounded division";
+  if ((single & CL_FP_DENORM) == 0) return "it flushes denormal numbers to zero";
+  if (device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_FALSE) return "it is big-endian";
+  if (device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) return "it has no compiler";
+  if (device.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) return "it is not available";
+  return "";
+}
+
+DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, std::size_t index) {
+  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
+  return {.index = static_cast<int>(index),
+          .name = device.getInfo<CL_DEVICE_NAME>(),
+          .type = (type & CL_DEVICE_TYPE_GPU) != 0   ? "gpu"
+                  : (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu"
+                                                     : "other",
+          .platform = platform.getInfo<CL_PLATFORM_NAME>(),
+          .driver = device.getInfo<CL_DRIVER_VERSION>(),
+          .memoryBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+          .unusable = whyUnusable(device)};
+}
+
+std::vector<FoundDevice> findDevices() {
+  // PoCL's first enumeration is not safe on two threads at once.
+  static std::mutex enumeration;
+  const std::lock_guard lock(enumeration);
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  std::vector<FoundDevice> found;
+  for (const cl::Platform& platform : platforms) {
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    for (const cl::Device& device : devices) found.push_back({device, describe(platform, device, found.size())});
+  }
+  if (found.empty()) {
+    throw Error(
+        fmt::format("no OpenCL {} was found. Install your GPU's OpenCL driver, or PoCL to run on the CPU "
+                    "(on Debian and Ubuntu: apt install pocl-opencl-icd)",
+                    platforms.empty() ? "platform" : "device"));
+  }
+  return found;
+}
+
+std::vector<DeviceInfo> infoOf(const std::vector<FoundDevice>& devices) {
+  std::vector<DeviceInfo> infos;
+  infos.reserve(devices.size());
+  for (const FoundDevice& device : devices) infos.push_back(device.info);
+  return infos;
+}
+
+std::string refusal(const DeviceInfo& device) {
+  return fmt::format("device {} ({}) cannot be used: {}", device.index, device.name, device.unusable);
+}
+
+}  // namespace
+
+void requireSuccess(cl_int status, std::string_view action) {
+  if (status == CL_SUCCESS) return;
+  const bool memory =
+      status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY || status == CL_OUT_OF_RESOURCES;
+  throw Error(fmt::format("OpenCL could not {}: error {}{}", action, status,
+                          memory ? " (out of memory or other resources)" : ""));
+}
+
+std::vector<DeviceInfo> describeDevices() { return infoOf(findDevices()); }
+
+std::size_t pickDevice(const std::vector<DeviceInfo>& devices, const std::string& choice) {
+  if (choice != "auto" && choice != "gpu" && choice != "cpu") {
+    std::size_t index = 0;
+    const auto [end, fault] = std::from_chars(choice.data(), choice.data() + choice.size(), index);
+    if (fault != std::errc{} || end != choice.data() + choice.size()) {
+      throw Error(fmt::format("the device must be auto, gpu, cpu or an index, not \"{}\"", choice));
+    }
+    if (index >= devices.size()) {
+      throw Error(fmt::format("there is no device {}; `voxql devices` lists the {} here", index, devices.size()));
+    }
+    if (!devices[index].unusable.empty()) throw Error(refusal(devices[index]));
+    return index;
+  }
+  const DeviceInfo* best = nullptr;
+  std::string reasons;
+  for (const DeviceInfo& device : devices) {
+    if (choice != "auto" && device.type != choice) continue;
+    if (!device.unusable.empty()) {
+      reasons += "; " + refusal(device);
+    } else if (best == nullptr || (device.type == "gpu" && best->type != "gpu")) {
+      best = &device;
+    }
+  }
+  if (best != nullptr) return best - devices.data();
+  throw Error(fmt::format("there is no usable {} device{}; `voxql devices` lists the devices",
+                          choice == "auto" ? "OpenCL" : choice, reasons));
+}
+
+FoundDevice chooseDevice(const std::string& choice) {
+  const std::vector<FoundDevice> devices = findDevices();
+  return devices[pickDevice(infoOf(devices), choice)];
+}
+
+}  // namespace voxql

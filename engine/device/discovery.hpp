@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "voxql/report.hpp"
+
+namespace voxql {
+
+/// Sets the environment that drivers read as they start. Call it before starting a thread that uses OpenCL.
+void prepareDrivers();
+
+/// Throws Error, saying what to install, if there is no device.
+std::vector<DeviceInfo> describeDevices();
+
+/// The index that `choice`, as for `--device`, picks. Throws Error with the reason if it names no usable device.
+std::size_t pickDevice(const std::vector<DeviceInfo>& devices, const std::string& choice);
+
+}  // namespace voxql

@@ -1,0 +1,1 @@
+voxql_layer(ops voxql_device voxql_graph)

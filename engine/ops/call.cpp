@@ -1,0 +1,30 @@
+#include "ops/call.hpp"
+
+#include "ops/arguments.hpp"
+#include "ops/formula.hpp"
+
+namespace voxql {
+
+Buffer Call::newFilled(std::size_t words, std::uint32_t value) const {
+  Buffer buffer = device.allocate(4 * words);
+  launchOver({"numbers", "fill_words"}, words, {buffer, static_cast<std::uint32_t>(words), value});
+  return buffer;
+}
+
+void Call::launchWith(const BoundFormula& chain, Kernel kernel, std::size_t groups,
+                      std::initializer_list<Argument> arguments) const {
+  std::vector<Argument> all(arguments);
+  all.insert(all.end(), chain.arguments.begin(), chain.arguments.end());
+  kernel.generated = chain.source;
+  device.launch(kernel, groups, all);
+}
+
+BoundFormula Call::plainFormula(const Field& image, const Buffer& mask) const {
+  return {plainFormulaSource(image.storage), false, {numbers, image.buffer, mask}};
+}
+
+void Call::refuse(std::size_t operand, const std::string& complaint) const {
+  refuseArgument(node.op, operand, complaint);
+}
+
+}  // namespace voxql

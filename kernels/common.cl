@@ -1,0 +1,80 @@
+// Comes before every kernel file. The host defines CPU_SHAPE, GROUP and RACE_CHECK.
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL FP_CONTRACT OFF
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define INLINE __attribute__((always_inline)) static inline
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+
+// Every row is padded to whole words of 32 voxels, so voxel i of a number image is bit i of a mask.
+// A mask's padding is always 0. A number image's padding may hold anything.
+typedef struct {
+  uint width, height, depth;
+  uint rowWords, words;
+  uint rowMagic, rowShift, sliceMagic, sliceShift;  // to divide by rowWords and by height
+} Grid;
+
+typedef struct {
+  uint column;  // in words
+  uint y, z;
+} Place;
+
+INLINE Place place_of(const Grid grid, const uint word) {
+  const uint row = (uint)((ulong)word * grid.rowMagic >> grid.rowShift);
+  const uint z = (uint)((ulong)row * grid.sliceMagic >> grid.sliceShift);
+  const Place place = {word - row * grid.rowWords, row - z * grid.height, z};
+  return place;
+}
+
+// The bits of a row's word that are voxels, not padding.
+INLINE uint real_bits(const Grid grid, const uint column) {
+  return column + 1 < grid.rowWords ? ~0u : ~0u >> (32 * grid.rowWords - grid.width);
+}
+
+INLINE uint lowest_bit(const uint bits) { return 31 - clz(bits & (0 - bits)); }
+
+// Shares [0, count) out among all work-items, however many there are: in stretches on a CPU, interleaved on a GPU.
+#if CPU_SHAPE
+#define FOR_EACH(i, count)                                                  \
+  for (uint i = (uint)((ulong)(count)*get_global_id(0) / get_global_size(0)), \
+            i##End = (uint)((ulong)(count) * (get_global_id(0) + 1) / get_global_size(0)); \
+       i < i##End; ++i)
+#else
+#define FOR_EACH(i, count) for (uint i = get_global_id(0); i < (count); i += get_global_size(0))
+#endif
+
+// Shares [0, count) out among the work-items of one group.
+#define FOR_EACH_IN_GROUP(i, count) for (uint i = get_local_id(0); i < (count); i += GROUP)
+
+// Leaves in `value` the combination of the whole group's values, in a fixed order. `shared` has GROUP elements.
+#define REDUCE_GROUP(value, shared, combine)                                  \
+  do {                                                                        \
+    const uint self = get_local_id(0);                                        \
+    shared[self] = value;                                                     \
+    barrier(CLK_LOCAL_MEM_FENCE);                                             \
+    for (uint span = GROUP / 2; span > 0; span /= 2) {                        \
+      if (self < span) shared[self] = combine(shared[self], shared[self + span]); \
+      barrier(CLK_LOCAL_MEM_FENCE);                                           \
+    }                                                                         \
+    value = shared[0];                                                        \
+    barrier(CLK_LOCAL_MEM_FENCE);                                             \
+  } while (0)
+#define PLUS(a, b) ((a) + (b))
+
+// Adds to local memory. A group of one has nobody to race with.
+#if GROUP == 1
+#define local_add(address, amount) (*(address) += (amount))
+#else
+#define local_add(address, amount) atomic_add(address, amount)
+#endif
+
+// Aligned 32-bit accesses that race on purpose; each use says why that is harmless. Under the race checker they are
+// atomic, so that it reports every other race.
+#if RACE_CHECK
+#define racy_load(address) atomic_or(address, 0)
+#define racy_store(address, value) atomic_xchg(address, value)
+#else
+#define racy_load(address) (*(address))
+#define racy_store(address, value) (*(address) = (value))
+#endif
