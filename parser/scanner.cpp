@@ -60,6 +60,14 @@ bool isSymbolCharacter(char character) {
   return isUpper(character) || std::string_view(R"(#;:_'.|!$%&/^=*-+<>?@~\)").find(character) != std::string_view::npos;
 }
 
+std::string_view foreignHabit(std::string_view symbol) {
+  if (symbol.starts_with('#') || symbol.starts_with('%') || symbol.starts_with("/*"))
+    return "; a comment starts with //";
+  if (symbol.starts_with(';')) return "; commands do not end with a semicolon";
+  if (symbol.starts_with('\'')) return "; a string stands in double quotes";
+  return {};
+}
+
 void Scanner::skipBlanks() {
   while (!atEnd()) {
     if (text_[at_] == '/' && peek(at_ + 1) == '/') {
@@ -118,6 +126,7 @@ std::optional<Span> Scanner::symbol() {
   std::uint32_t end = at_;
   while (isSymbolCharacter(peek(end)) && (peek(end) != '/' || peek(end + 1) != '/')) ++end;
   if (end == at_) return std::nullopt;
+  if (!foreignHabit(text_.substr(at_, end - at_)).empty()) lastForeignSymbol_ = {at_, end};
   return takeUpTo(end);
 }
 
@@ -148,28 +157,29 @@ void Scanner::expected(std::string_view what) const {
   const char32_t next = atEnd() ? U'\0' : firstCharacter(rest).code;
   if (isCurlyQuote(next)) throw SyntaxError(at_, std::string(curlyQuoteAdvice));
 
+  // Those habits parse as operators, so the fault shows a few words later.
+  std::string advice(foreignHabit(rest));
+  if (advice.empty() && std::ranges::count(Span{lastForeignSymbol_.end, previous_.end}.in(text_), '\n') <= 1) {
+    advice = foreignHabit(lastForeignSymbol_.in(text_));
+  }
+
   // Keywords are not reserved, so an unfinished expression takes the next command's first word for a name.
   const bool afterCommandWord = what == "a name" || what.starts_with("a quoted");
   if (isKeyword(before) && !afterCommandWord && (next == '"' || isLower(peek(at_)))) {
-    throw SyntaxError(previous_.begin, fmt::format("expected an expression, but found {}", inQuotes(before)));
+    throw SyntaxError(previous_.begin, fmt::format("expected an expression, but found {}{}", inQuotes(before), advice));
   }
 
   const bool touches = previous_.end == at_ && !before.empty();
-  const bool inName = touches && isNameCharacter(before.back()) && !isDigit(before[0]) &&
+  const bool inName = touches && (isLower(before[0]) || isUpper(before.back())) &&
                       (next == '_' || next == '-' || next == '.' || isLower(peek(at_)) || next > 0x7F);
-  std::string advice;
   if (const std::string_view plain = plainSpelling(next); !plain.empty()) {
     advice = fmt::format("; type {} in its place", plain);
   } else if (inName || (what == "a name" && isNameCharacter(peek(at_)))) {
     advice = "; a name is a small letter, then letters and digits, all in ASCII";
-  } else if (next == '#' || next == '%' || rest.starts_with("/*") || before == "#" || before == "/*") {
-    advice = "; a comment starts with //";
-  } else if (next == ';' || before == ";") {
-    advice = "; commands do not end with a semicolon";
-  } else if (next == '\'') {
-    advice = "; a string stands in double quotes";
   } else if (touches && next == ',' && isDigit(before.back()) && isDigit(peek(at_ + 1))) {
     advice = "; a number has a decimal point, and no commas";
+  } else if (before.starts_with('$')) {
+    advice = settingOutsideString;
   }
   // At the end of the file, the unfinished line says more than a blank one below it.
   throw SyntaxError(atEnd() ? previous_.end : at_,

@@ -11,6 +11,11 @@ namespace voxql::parser {
 
 bool isSymbolCharacter(char character);
 
+/// Advice to end a message with, for a symbol that other languages use for comments, statements or strings.
+std::string_view foreignHabit(std::string_view symbol);
+
+constexpr std::string_view settingOutsideString = "; --set fills in strings only, so change a number with --let";
+
 /// Takes tokens on demand, since what a character starts depends on its place: `-1` is a number only as an operand.
 /// It always stands past white space and comments.
 class Scanner {
@@ -42,6 +47,7 @@ class Scanner {
   std::uint32_t at_ = 0;
   Span previous_;
   Span lastString_;
+  Span lastForeignSymbol_;
 };
 
 }  // namespace voxql::parser

@@ -10,9 +10,9 @@ constexpr std::uint64_t specificationBytes = 64 << 20;
 constexpr std::uint64_t terms = 4'000'000;
 /// Open parentheses and brackets.
 constexpr std::uint64_t nesting = 250'000;
-constexpr std::uint64_t nodes = 4'000'000;
+constexpr std::uint64_t nodes = 1'500'000;
 /// Terms evaluated while macros are expanded; macros can do much work and yet make few nodes.
-constexpr std::uint64_t expansionSteps = 30'000'000;
+constexpr std::uint64_t expansionSteps = 20'000'000;
 constexpr std::uint64_t imports = 1'000;
 /// With each row rounded up to 32 voxels, so that every index on the device fits 32 bits.
 constexpr std::uint64_t voxels = std::uint64_t{1} << 31;

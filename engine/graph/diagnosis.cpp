@@ -18,7 +18,7 @@ using parser::inQuotes;
 constexpr std::size_t comparedLength = 40;
 
 /// Edits from one name to the other, where a swap of neighbours is one and a change of case is half; doubled.
-/// Gives up, with `bound`, once it cannot be below that.
+/// It is at most `bound`, at which the search stops.
 std::size_t typingDistance(std::string_view from, std::string_view to, std::size_t bound) {
   from = from.substr(0, comparedLength);
   to = to.substr(0, comparedLength);
@@ -38,7 +38,7 @@ std::size_t typingDistance(std::string_view from, std::string_view to, std::size
     }
     if (*std::min_element(row.begin(), row.begin() + to.size() + 1) >= bound) return bound;
   }
-  return rows[from.size() % 3][to.size()];
+  return std::min(bound, rows[from.size() % 3][to.size()]);
 }
 
 std::string countOfArguments(std::size_t count) {
@@ -69,10 +69,8 @@ std::string symbolAdvice(std::string_view symbol, std::string_view rest, std::sp
   const char next = rest.empty() ? ' ' : rest[0];
   if (symbol == "=") return "; equality is '=='";
   if (symbol == "&&" || symbol == "||") return fmt::format("; did you mean '{}'?", symbol[0]);
-  if (symbol == ";") return "; commands do not end with a semicolon";
-  if (symbol.starts_with('#') || symbol == "/*") return "; a comment starts with //";
-  if (symbol.starts_with('\'')) return "; a string stands in double quotes";
-  if (symbol.starts_with('$')) return "; settings are filled in only inside strings, so set a number with --let";
+  if (const std::string_view habit = parser::foreignHabit(symbol); !habit.empty()) return std::string(habit);
+  if (symbol.starts_with('$')) return std::string(parser::settingOutsideString);
   if ((symbol == "." || symbol == "-.") && next >= '0' && next <= '9')
     return "; a number starts with a digit, as in 0.5";
   if (symbol.starts_with('_') || (symbol.back() >= 'A' && symbol.back() <= 'Z' && next >= 'a' && next <= 'z')) {
@@ -126,7 +124,10 @@ std::string suggestNearest(std::string_view name, std::span<const std::string_vi
   std::string_view nearest;
   std::size_t least = 4 * comparedLength;
   for (const std::string_view candidate : candidates) {
-    if (const std::size_t distance = typingDistance(name, candidate, least); distance < least) {
+    // A name written out, such as maximum for max, counts as nearer than two slips.
+    const bool abbreviates = candidate.size() >= 3 && name.starts_with(candidate);
+    const std::size_t distance = typingDistance(name, candidate, abbreviates ? 3 : least);
+    if (distance < least) {
       least = distance;
       nearest = candidate;
     }

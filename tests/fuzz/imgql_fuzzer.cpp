@@ -1,0 +1,69 @@
+// Any bytes give a Program or an Error, never a crash.
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+
+#include "graph/program.hpp"
+#include "parser/encoding.hpp"
+#include "parser/syntax.hpp"
+#include "support/scratch.hpp"
+
+namespace {
+
+using namespace voxql;
+
+/// Inputs must name no file outside the scratch folder.
+bool leavesFolder(const std::string& bytes) {
+  const std::string text = parser::decodeSource(bytes).value_or("");
+  try {
+    return std::ranges::any_of(parser::parse(text).commands, [&](const parser::Command& command) {
+      const std::string_view path = command.string.in(text);
+      return path.starts_with("\"/") || path.find("..") != std::string_view::npos;
+    });
+  } catch (const parser::SyntaxError& error) {
+    if (error.offset() > text.size()) std::abort();
+    return false;
+  }
+}
+
+void requireSound(const Program& program) {
+  for (NodeId id = 0; id < program.graph.size(); ++id) {
+    const Node& node = program.graph[id];
+    if (std::ranges::any_of(node.operands(), [id](NodeId operand) { return operand >= id; })) std::abort();
+    if (node.origin.offset > program.sources.at(node.origin.source).utf8.size()) std::abort();
+  }
+  for (const Goal& goal : program.goals) {
+    if (goal.node >= program.graph.size()) std::abort();
+  }
+}
+
+struct ImportFolder : test::Scratch {
+  ImportFolder() {
+    write("lib.imgql", "import \"lib\" let twice(a) = near(near(a)) let level = 3");
+    write("broken.imgql", "let a = (");
+  }
+};
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const ImportFolder scratch;
+  static const std::filesystem::path start = std::filesystem::current_path();
+  const Specification specification{std::string(data, data + size), "main.imgql"};
+  if (leavesFolder(specification.text)) return 0;
+
+  CompileOptions options{.points = {{.settings = {{"KEY", "lib"}, {"KEYS", "$KEY"}}}}, .warnOfPrecedence = true};
+  if (size % 4 == 1) options.points.push_back({{{"KEY", "stdlib"}}, {{"level", "2"}}, "second"});
+  if (size % 4 == 2) options.boundImages = options.wanted = {"scan"};
+  // libFuzzer writes its corpus and findings under the folder in which it was started.
+  std::filesystem::current_path(scratch.folder());
+  try {
+    requireSound(compile(specification, options));
+  } catch (const Error& error) {
+    if (error.cause().empty()) std::abort();
+  }
+  std::filesystem::current_path(start);
+  return 0;
+}

@@ -1,0 +1,73 @@
+#include "compiled.hpp"
+
+using namespace voxql;
+using namespace voxql::test;
+
+TEST_CASE("a type error stands at the user's call, with the signature and the calls that led there") {
+  CHECK(failure("let f(a) = smoothen(2, a)\nlet g = f(tt)\n\tprint \"größe\" volume(g)") ==
+        "main.imgql:1:12: type error: 'smoothen' needs a mask as argument 1 (a), but was given a number\n"
+        "  let f(a) = smoothen(2, a)\n"
+        "             ^\n"
+        "  expected: smoothen (a: mask, radius: number) -> mask\n"
+        "  in 'f', called at main.imgql:2:9\n"
+        "  in 'g', used at main.imgql:3:23");
+}
+
+TEST_CASE("a syntax error shows its line") {
+  CHECK(failure("let a = 1\r\nlet b = )") ==
+        "main.imgql:2:9: expected an expression, but found ')'\n  let b = )\n          ^");
+}
+
+TEST_CASE("an error says what was probably meant") {
+  const std::pair<const char*, const char*> cases[] = {
+      {R"(print "" volum(tt))", "1:10: unknown name 'volum'; did you mean 'volume'?"},
+      {R"(print "" maximum(x))", "did you mean 'max'?"},
+      {R"(print "" volume(maxVol(tt)))", "did you mean 'maxvol'?"},
+      {R"(let brain = tt print "" volume(brian))", "did you mean 'brain'?"},
+      {R"(let f(radius) = radiu print "" f(1))", "did you mean 'radius'?"},
+      {R"(print "" volume(x >=.. 1))", "unknown operator '>=..'; did you mean '>=.'?"},
+      {R"(print "" b let b = 1)", "defined only later, at main.imgql:1:16"},
+      {R"(let f(a) = f(a) print "" f(1))", "cannot refer to itself"},
+      {R"(print "" ntpp(tt, ff))", "needs import \"RegionCalculus\""},
+      {R"(print "" overlayMasks(tt, tt, tt))", "unknown name"},
+      {R"(print "" volume(x>-1))", "put a space between '>' and '-'"},
+      {R"(print "" volume(x = 1))", "equality is '=='"},
+      {R"(print "" .5)", "a number starts with a digit"},
+      {R"(print "" volume(my_mask))", "a name is"},
+      {R"(print "" volume(tt, tt))", "'volume' takes 1 argument, but was given 2"},
+      {R"(let f(a, b) = a print "" f(1))", "'f' takes 2 arguments, but was given 1"},
+      {R"(let f(a) = a(1) print "" f(1))", "'a' is a parameter"},
+      {R"(print "" tt + 1)", "'+' cannot take a mask and a number"},
+      {R"(print "" true & false)", "write '.&.'"},
+      {R"(print "" volume(x >. y))", "write '>'"},
+      {R"(load m = "m.nii" print "" max(m))", "intensity(m)"},
+      {R"(print "" volume(x > 5 & y < 3))", "read as x > (5 & (y < 3))"},
+      {R"(print "" tt)", "print needs a number, a bool, a string or a list, but was given a mask"},
+      {R"(save "a.nii" histogram(x, tt, 0, 1, 2))",
+       "save needs a mask, a number image or a model, but was given a list"},
+      {R"(save "" tt)", "the file name is empty"},
+  };
+  for (const auto& [text, message] : cases) checkHolds(failure(text), message);
+}
+
+TEST_CASE("a node's origin is the user's call, not the library's") {
+  const Program program = compiled("let a = border\nsave \"a.nii\"  smoothen(a, 2)");
+  for (NodeId id = 0; id < program.graph.size(); ++id) {
+    if (program.graph[id].op != Op::pdt) continue;
+    const Location place = program.locate(program.graph[id].origin);
+    CHECK(fmt::format("{}:{}:{}", place.file, place.line, place.column) == "main.imgql:2:15");
+  }
+}
+
+TEST_CASE("only a check warns, of precedence and of faults in unused lets") {
+  const std::string text = "let unused = bordre\nprint \"\" 8 - 4 - 2";
+  CHECK(compiled(text).warnings.empty());
+  const std::vector<std::string> warnings = compiled(text, {.warnOfPrecedence = true}).warnings;
+  REQUIRE(warnings.size() == 2);
+  CHECK(warnings[0] == "main.imgql:2:12: ImgQL has no operator precedence, so this is read as 8 - (4 - 2)");
+  CHECK(warnings[1] == "main.imgql:1:14: in an unused let: unknown name 'bordre'; did you mean 'border'?");
+
+  const Program many = compiled(repeated("let a = 8 - 4 - 2\n", 150), {.warnOfPrecedence = true});
+  CHECK(many.warnings.size() == 100);
+  checkHolds(many.warnings.back(), "50 more");
+}

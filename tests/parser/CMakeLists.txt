@@ -1,0 +1,1 @@
+voxql_test(parser voxql_parser)

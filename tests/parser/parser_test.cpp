@@ -1,0 +1,138 @@
+#include <doctest/doctest.h>
+
+#include <cmath>
+
+#include "core/limits.hpp"
+#include "parser/excerpt.hpp"
+#include "parser/syntax.hpp"
+#include "support/text.hpp"
+
+using namespace voxql;
+using namespace voxql::parser;
+using test::checkHolds;
+using test::repeated;
+
+namespace {
+
+/// The expression with every call in prefix form.
+std::string tree(const std::string& expression) {
+  const std::string text = "print \"\" " + expression;
+  const Syntax syntax = parse(text);
+  std::vector<std::string> trees;
+  for (const Expression& node : syntax.expressions) {
+    std::string arguments;
+    for (const ExpressionId argument : syntax.argumentsOf(node)) arguments += " " + trees.at(argument);
+    const std::string token(node.token.in(text));
+    trees.push_back(arguments.empty() ? token : "(" + token + arguments.append(")"));
+  }
+  REQUIRE(syntax.commands.size() == 1);
+  return trees.at(syntax.commands[0].body);
+}
+
+/// "line:column: cause".
+std::string syntaxFault(const std::string& text, std::uint64_t earlierTerms = 0) {
+  try {
+    parse(text, earlierTerms);
+  } catch (const SyntaxError& error) {
+    const auto [line, column] = positionOf(text, error.offset());
+    return std::to_string(line) + ":" + std::to_string(column) + ": " + error.what();
+  }
+  return "no error";
+}
+
+}  // namespace
+
+TEST_CASE("operators nest to the right, and a prefix takes all that follows") {
+  CHECK(tree("a & b | c") == "(& a (| b c))");
+  CHECK(tree("8 * 4 - 2") == "(* 8 (- 4 2))");
+  CHECK(tree("(a & b) | c") == "(| (& a b) c)");
+  CHECK(tree("!a & b") == "(! (& a b))");
+  CHECK(tree("N I a") == "(N (I a))");
+  CHECK(tree("N(a) & b") == "(N (& a b))");
+  CHECK(tree("f(a | b, !c) T ((d))") == "(T (f (| a b) (! c)) d)");
+  CHECK(tree("u ~[r + 1, f(2, 3)] v > 0") == "(~ u (> v 0) (+ r 1) (f 2 3))");
+}
+
+TEST_CASE("a sign belongs to a number only where an operand may start") {
+  CHECK(tree("a -1") == "(- a 1)");
+  CHECK(tree("a - -1") == "(- a -1)");
+  CHECK(tree("- 1") == "(- 1)");
+  CHECK(tree("u >.500") == "(>. u 500)");
+  CHECK(tree("2. .* f") == "(.* 2. f)");
+  CHECK(tree("2.*f") == "(* 2. f)");
+  CHECK(tree("5e-1 E 1E+2") == "(E 5e-1 1E+2)");
+  CHECK(tree("a /// comment\n & b") == "(& a b)");
+  CHECK(tree("a &// comment\n \"x // y\"") == "(& a \"x // y\")");
+}
+
+TEST_CASE("numbers are rounded correctly, also past the range of a double") {
+  CHECK(numberValue("+0.1") == 0.1);
+  CHECK(numberValue("-2.e3") == -2000);
+  CHECK(std::isinf(numberValue("1e999")));
+  CHECK(numberValue("1e-999") == 0);
+}
+
+TEST_CASE("every command is read, with or without line breaks") {
+  const std::string text = R"(import "a" load m = "b" let B+(p, q)=-1 let print = 2 save "c" m print "d" print)";
+  const Syntax syntax = parse(text);
+  REQUIRE(syntax.commands.size() == 6);
+  CHECK(syntax.commands[0].kind == Command::Kind::import);
+  CHECK(syntax.commands[1].name.in(text) == "m");
+  CHECK(stringValue(syntax.commands[1].string.in(text)) == "b");
+  CHECK(syntax.commands[2].name.in(text) == "B+");
+  CHECK(syntax.commands[2].parameters.size() == 2);
+  CHECK(syntax.commands[4].kind == Command::Kind::save);
+  CHECK(syntax.commands[5].kind == Command::Kind::print);
+  CHECK(parse("").commands.empty());
+  CHECK(parse("// only this").commands.empty());
+}
+
+TEST_CASE("no-break and zero-width spaces are white space") { CHECK(tree("a\u00A0&\u202F\u200Bb\u3000") == "(& a b)"); }
+
+TEST_CASE("a syntax error names its place and its cause") {
+  const std::pair<const char*, const char*> cases[] = {
+      {"let a = 1 +\n\n", "1:12: expected an expression, but found the end of the file"},
+      {"let a = b &\nprint \"x\" a", "2:1: expected an expression, but found 'print'"},
+      {"let a = f(g(b)\nlet c = 1", "2:1: expected ',' or ')' for the call at 1:9"},
+      {"let a = u ~[1, 2) v", "1:17: expected ',' or ']'"},
+      {"let a = (1, 2)", "1:11: expected ')'"},
+      {"let a = f()", "1:11: expected an expression, but found ')'"},
+      {"pritn \"a\" 1", "1:1: expected let, load, save, print or import, but found 'pritn'"},
+      {"print a", "1:7: expected a quoted label"},
+      {"print \"größe\" ]", "1:15: expected an expression"},
+      {"print “a” 1", "1:7: a curly quote"},
+      {"print \"a” 1\nprint \"b\" 2", "1:9: a curly quote"},
+      {"load a = \"x.nii\nprint \"v\" 1", "1:10: this string has no closing quote"},
+      {"print \"", "1:7: this string has no closing quote"},
+      {"load a = 'x.nii'", "double quotes"},
+      {"let my_mask = 1", "1:7: expected '=', but found '_'; a name is"},
+      {"let Brain = 1", "a name is"},
+      {"# note", "a comment starts with //"},
+      {"let a = 1 # the upper level", "a comment starts with //"},
+      {"let a = 1;\nlet b = 2", "semicolon"},
+      {"let a = 0,5", "decimal point"},
+      {"let a = 1 − 2", "(U+2212); type - in its place"},
+      {"let a = $LEVEL", "--let"},
+      {"let a = \x1B", "control character U+001B"},
+  };
+  for (const auto& [text, message] : cases) checkHolds(syntaxFault(text), message);
+}
+
+TEST_CASE("nesting and terms have limits") {
+  const auto nested = [](std::size_t depth) { return "let a = " + repeated("(", depth) + "1" + repeated(")", depth); };
+  CHECK(syntaxFault(nested(limits::nesting)) == "no error");
+  checkHolds(syntaxFault(nested(1'000'000)), "limit of " + std::to_string(limits::nesting));
+  CHECK(syntaxFault("let a = 1 + 2", limits::terms - 4) == "no error");
+  checkHolds(syntaxFault("let a = 1 + 2", limits::terms - 3), "limit of " + std::to_string(limits::terms));
+}
+
+TEST_CASE("the caret stands under its character") {
+  CHECK(excerpt("one\ntwo three\nfour", 8) == "  two three\n      ^");
+  CHECK(excerpt("\ta\tb", 3) == "   a b\n     ^");
+  CHECK(excerpt("é脳 b", 6) == "  é脳 b\n      ^");
+  CHECK(excerpt("\x1B[2J", 4) == "  ?[2J\n      ^");
+  CHECK(excerpt("", 0) == "  \n  ^");
+
+  const std::string shown = excerpt(repeated("é", 5000) + "!" + repeated("é", 5000), 10000);
+  CHECK(shown == "  ..." + repeated("é", 50) + "!" + repeated("é", 49) + "...\n" + repeated(" ", 55) + "^");
+}
