@@ -6,6 +6,7 @@ option(VOXQL_BUILD_TESTS "Build the tests, if doctest is installed" ${PROJECT_IS
 option(VOXQL_BUILD_EXAMPLES "Build the C++ examples in this tree" OFF)
 
 include(cmake/settings.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/layers.cmake)
 
 add_subdirectory(parser)
