@@ -1,0 +1,73 @@
+#include "io/bytes.hpp"
+
+#include <sys/mman.h>
+
+#include <utility>
+
+namespace voxql::io {
+namespace {
+
+constexpr std::size_t smallestSpare = 256 << 10;
+constexpr std::size_t largestSpare = 64 << 20;
+constexpr std::size_t hugePage = 2 << 20;
+
+template <typename T, typename Swap>
+void swapEach(Room numbers, Swap swap) {
+  for (std::size_t at = 0; at + sizeof(T) <= numbers.size(); at += sizeof(T)) {
+    T number;
+    std::memcpy(&number, &numbers[at], sizeof(T));
+    number = swap(number);
+    std::memcpy(&numbers[at], &number, sizeof(T));
+  }
+}
+
+void askForHugePages(char* memory, std::size_t size) {
+  void* start = memory;
+  if (std::align(hugePage, hugePage, start, size) != nullptr) ::madvise(start, size - size % hugePage, MADV_HUGEPAGE);
+}
+
+}  // namespace
+
+void convertByteOrder(Room numbers, std::size_t width, std::endian order) {
+  if (order == std::endian::native) return;
+  if (width == 2) swapEach<std::uint16_t>(numbers, [](auto number) { return __builtin_bswap16(number); });
+  if (width == 4) swapEach<std::uint32_t>(numbers, [](auto number) { return __builtin_bswap32(number); });
+  if (width == 8) swapEach<std::uint64_t>(numbers, [](auto number) { return __builtin_bswap64(number); });
+}
+
+std::uint32_t packedAt(Bytes row, std::size_t index, unsigned bits) {
+  const std::size_t end = (index + 1) * bits;
+  std::uint64_t window = 0;
+  for (std::size_t at = index * bits / 8; at * 8 < end; ++at) window = window << 8 | static_cast<std::uint8_t>(row[at]);
+  return window >> (8 - end % 8) % 8 & ((std::uint64_t{1} << bits) - 1);
+}
+
+std::span<Buffer::Block> Buffer::spareBlocks() {
+  // One for a packed file and one for its contents.
+  thread_local std::array<Block, 2> spares;
+  return spares;
+}
+
+Buffer::Buffer(std::size_t size) : size_(size) {
+  if (size >= smallestSpare) {
+    Block* best = nullptr;
+    for (Block& spare : spareBlocks()) {
+      if (spare.capacity >= size && (best == nullptr || spare.capacity < best->capacity)) best = &spare;
+    }
+    if (best != nullptr) {
+      block_ = std::exchange(*best, {});
+      return;
+    }
+  }
+  block_ = {std::make_unique_for_overwrite<char[]>(size), size};
+  askForHugePages(block_.memory.get(), size);
+}
+
+Buffer::~Buffer() {
+  if (!block_.memory || block_.capacity < smallestSpare || block_.capacity > largestSpare) return;
+  const std::span<Block> spares = spareBlocks();
+  Block& smallest = *std::ranges::min_element(spares, {}, &Block::capacity);
+  if (smallest.capacity < block_.capacity) smallest = std::move(block_);
+}
+
+}  // namespace voxql::io

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "io/fault.hpp"
+#include "voxql/image.hpp"
+
+namespace voxql::io {
+
+using Bytes = std::string_view;
+using Room = std::span<char>;
+
+inline Bytes bytesOf(const Image& image) { return {reinterpret_cast<const char*>(image.data()), image.byteCount()}; }
+inline Room roomOf(Image& image) { return {reinterpret_cast<char*>(image.data()), image.byteCount()}; }
+
+/// Refuses a file of `size` bytes that should have `count` of them at `offset`.
+inline void requireBytes(std::uint64_t size, std::uint64_t offset, std::uint64_t count) {
+  if (offset > size || count > size - offset) {
+    refuse("it is truncated: {} bytes are needed at offset {}, but it ends at {}", count, offset, size);
+  }
+}
+
+inline Bytes slice(Bytes bytes, std::uint64_t offset, std::uint64_t count) {
+  requireBytes(bytes.size(), offset, count);
+  return bytes.substr(offset, count);
+}
+
+template <typename T>
+T numberAt(Bytes bytes, std::uint64_t offset, std::endian order = std::endian::little) {
+  std::array<char, sizeof(T)> stored{};
+  slice(bytes, offset, sizeof(T)).copy(stored.data(), sizeof(T));
+  if (order != std::endian::native) std::ranges::reverse(stored);
+  return std::bit_cast<T>(stored);
+}
+
+/// Turns numbers of `width` bytes from `order` to the host's, or back.
+void convertByteOrder(Room numbers, std::size_t width, std::endian order);
+
+/// The `index`th of the numbers of 1 to 32 bits that are packed into `row`, high bit first.
+std::uint32_t packedAt(Bytes row, std::size_t index, unsigned bits);
+
+/// Uninitialised bytes. A thread reuses its last few, because fresh pages cost a cohort more than copying does.
+class Buffer {
+ public:
+  explicit Buffer(std::size_t size = 0);
+  Buffer(Buffer&&) noexcept = default;
+  Buffer& operator=(Buffer&&) noexcept = default;
+  ~Buffer();
+
+  Room room() { return {block_.memory.get(), size_}; }
+  Bytes bytes() const { return {block_.memory.get(), size_}; }
+  void shrink(std::size_t size) { size_ = std::min(size, size_); }
+
+ private:
+  struct Block {
+    std::unique_ptr<char[]> memory;
+    std::size_t capacity = 0;
+  };
+  static std::span<Block> spareBlocks();
+
+  Block block_;
+  std::size_t size_;
+};
+
+}  // namespace voxql::io

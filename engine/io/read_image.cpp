@@ -1,0 +1,104 @@
+#include <cmath>
+#include <limits>
+#include <new>
+
+#include "io/compression.hpp"
+#include "io/geometry.hpp"
+#include "io/nifti.hpp"
+#include "io/text.hpp"
+#include "voxql/error.hpp"
+#include "voxql/files.hpp"
+
+namespace voxql {
+namespace io {
+namespace {
+
+/// Says what a file that is no image seems to be.
+[[noreturn]] void refuseUnknownContent(const InputFile& file, Bytes start) {
+  if (start.empty()) refuse("the file is empty");
+  if (start.starts_with("version https://git-lfs")) {
+    refuse("it is a Git LFS pointer, not the image itself; fetch that with `git lfs pull`");
+  }
+  if (isGzip(start)) {
+    // A stream that is cut or damaged is the likelier cause.
+    if (unpackedStart(file).size() < NiftiHeader::sizeOfVersion1) inflateInto({}, file.readFrom(0).bytes());
+    refuse("it is gzipped, but what it holds is not a NIfTI image; unpack it first");
+  }
+  for (const Bytes magic : {"PK\x03\x04", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd", "7z\xbc\xaf"}) {
+    if (start.starts_with(magic)) refuse("it is a compressed archive, not an image; unpack it first");
+  }
+  const std::string lower = lowerCase(start);
+  if (lower.find("<html") != Bytes::npos || lower.find("<!doctype html") != Bytes::npos) {
+    refuse("it is an HTML page, not an image; a download may have failed");
+  }
+  if (lowerCase(file.path().extension().string()) == ".img") refuse("its .hdr header file is missing");
+  const bool text =
+      std::ranges::all_of(start, [](unsigned char byte) { return byte >= ' ' || (byte >= 9 && byte <= 13); });
+  refuse("it is {} in a known format (NIfTI, Analyze, NRRD, MetaImage, DICOM, TIFF, PNG, JPEG, BMP, PGM or PPM)",
+         text ? "text, not an image" : "not an image");
+}
+
+Image readByContent(const std::filesystem::path& path, Reading& reading) {
+  const InputFile file(path);
+  // Bare voxels can look like anything, so here alone the name comes first.
+  if (const auto headerPath = pairedHeader(path)) {
+    const InputFile header(*headerPath);
+    if (isNifti(unpackedStart(header))) return readNifti(header, reading, path);
+  }
+  const std::string start = file.start(4096);
+  if (isNifti(unpackedStart(file))) return readNifti(file, reading, std::nullopt);
+  refuseUnknownContent(file, start);
+}
+
+/// Returns how many there were. A float64 past the range of float32 would be infinite on the device.
+template <typename T>
+std::size_t zeroNonFinite(std::span<T> samples) {
+  const auto unusable = [](T sample) { return !(std::abs(sample) <= std::numeric_limits<float>::max()); };
+  // The compiler vectorises a look at a block of a fixed size.
+  constexpr std::size_t block = 256;
+  std::size_t count = 0;
+  for (std::size_t first = 0; first < samples.size(); first += block) {
+    if (samples.size() - first >= block) {
+      unsigned found = 0;
+      for (std::size_t at = 0; at < block; ++at) found += unusable(samples[first + at]) ? 1 : 0;
+      if (found == 0) continue;
+    }
+    for (T& sample : samples.subspan(first, std::min(block, samples.size() - first))) {
+      if (!unusable(sample)) continue;
+      sample = 0;
+      ++count;
+    }
+  }
+  return count;
+}
+
+LoadedImage readAndClean(const std::filesystem::path& path, const ImageAllocator& allocate) {
+  Reading reading{allocate};
+  Image image = readByContent(path, reading);
+  std::size_t zeroed = 0;
+  if (image.type() == VoxelType::float32) zeroed = zeroNonFinite(image.voxels<float>());
+  if (image.type() == VoxelType::float64) zeroed = zeroNonFinite(image.voxels<double>());
+  if (zeroed > 0) reading.warnings.push_back(fmt::format("{} NaN or infinite voxels were read as 0", zeroed));
+  for (std::string& warning : reading.warnings) warning = fmt::format("{}: {}", path.string(), warning);
+  return {std::move(image), std::move(reading.warnings)};
+}
+
+}  // namespace
+}  // namespace io
+
+LoadedImage readImage(const std::filesystem::path& path, const ImageAllocator& allocate) {
+  const auto failure = [&](std::string_view cause) {
+    return Error(fmt::format("cannot read {}: {}", path.string(), cause));
+  };
+  try {
+    return io::readAndClean(path, allocate);
+  } catch (const io::Fault& fault) {
+    throw failure(fault.what());
+  } catch (const std::filesystem::filesystem_error& fault) {
+    throw failure(fault.code().message());
+  } catch (const std::bad_alloc&) {
+    throw failure("there is not enough memory");
+  }
+}
+
+}  // namespace voxql

@@ -1,0 +1,26 @@
+#include "io/writing.hpp"
+
+#include "core/atomic_file.hpp"
+
+namespace voxql::io {
+
+void writeParts(const std::filesystem::path& path, std::initializer_list<Bytes> parts) {
+  StagedFile file(path);
+  for (const Bytes part : parts) file.append(part);
+  file.commit();
+}
+
+void writePair(const FilePair& pair) {
+  StagedFile header(pair.headerPath);
+  header.append(pair.header);
+  StagedFile voxels(pair.voxelPath);
+  voxels.append(pair.voxels);
+  // Two files cannot be renamed at once. So that the old header never describes the new voxels, a single file
+  // with the new image stands in for it in between.
+  std::error_code ignored;
+  if (is_regular_file(pair.headerPath, ignored)) writeParts(pair.headerPath, {pair.attachedHeader, pair.voxels});
+  voxels.commit();
+  header.commit();
+}
+
+}  // namespace voxql::io
