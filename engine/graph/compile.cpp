@@ -17,6 +17,8 @@
 namespace voxql {
 namespace {
 
+constexpr std::size_t mostWarnings = 20;
+
 bool holdsVoxels(Type type) { return type == Type::mask || type == Type::image || type == Type::model; }
 
 class Compiler {
@@ -100,6 +102,7 @@ class Compiler {
         goal.kind = Goal::Kind::save;
         goal.label = point.parameters.saveFolder / filePath(statement, point.parameters.settings);
         claimPath(goal);
+        if (index == 0) warnOfUnfilledSetting(statement, point.parameters.settings);
       } else {
         goal.label = fillSettings(statement.text, point.parameters.settings);
       }
@@ -134,6 +137,15 @@ class Compiler {
     throw program_.errorAt(save.origin, fmt::format("two saves write to the same path, \"{}\"; {}", save.label, other));
   }
 
+  /// A check is silent on this, since it is often made without the settings of a run.
+  void warnOfUnfilledSetting(const Statement& save, const TextMap& settings) {
+    if (options_.warnOfPrecedence || program_.warnings.size() >= mostWarnings) return;
+    TextMap blanked;
+    for (const auto& setting : settings) blanked[setting.first] = "/";
+    const std::string advice = unfilledSettingAdvice(fillSettings(save.text, blanked));
+    if (!advice.empty()) program_.warnAt(save.origin, "this path is taken as written: " + advice);
+  }
+
   DefinitionId wantedDefinition(const std::string& name, const Script& script) const {
     std::vector<std::string_view> others;
     for (auto id = static_cast<DefinitionId>(script.definitions.size()); id-- > script.firstOwn;) {
@@ -152,7 +164,7 @@ class Compiler {
 
   /// Expansion has succeeded, so any faulty call that is left is in a let that nothing uses.
   void warnOfUnreachedFaults(const Script& script) {
-    int left = 20;
+    std::size_t left = mostWarnings;
     for (DefinitionId id = script.firstOwn; id < script.definitions.size(); ++id) {
       for (std::uint32_t at = script.definitions[id].begin; at < script.definitions[id].end; ++at) {
         const Instruction& call = script.code[at];

@@ -27,6 +27,10 @@ TEST_CASE("a key that is left in a path is named") {
   checkHolds(unfilledSettingAdvice("$OUT_DIR/a.nii"), "--set OUT_DIR=");
   checkHolds(unfilledSettingAdvice("${dir}/a.nii"), "--set dir=");
   CHECK(unfilledSettingAdvice("costs $5 or $.nii").empty());
+
+  const std::string text = R"(save "$OUT/a.nii" tt)";
+  checkHolds(compiled(text).warnings.at(0), "--set OUT=");
+  CHECK(compiled(text, {.points = {{.settings = {{"OUT", "$HOME"}}}}}).warnings.empty());
 }
 
 TEST_CASE("an override takes the type of the literal that it replaces") {
