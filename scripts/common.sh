@@ -4,6 +4,11 @@ set -euo pipefail
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+venv=$PWD/build/venv
+# The CMake options that leave no test out. They need need_python.
+# shellcheck disable=SC2034
+everything=(-DVOXQL_BUILD_TESTS=ON -DCMAKE_REQUIRE_FIND_PACKAGE_doctest=ON
+  -DVOXQL_BUILD_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python")
 passed_stages=0
 failed_stages=()
 
@@ -54,7 +59,6 @@ need_packages() {
 
 # Puts a Python with tests/requirements.txt first on PATH. It sees the system's packages, and adds the rest.
 need_python() {
-  local venv=$PWD/build/venv
   if ! cmp -s tests/requirements.txt "$venv/requirements.txt" || ! "$venv/bin/python" -c '' 2>/dev/null; then
     python3 -m venv --system-site-packages "$venv"
     "$venv/bin/python" -m pip install --quiet --no-input --disable-pip-version-check -r tests/requirements.txt
@@ -68,7 +72,7 @@ configure() {
   local folder=$1 fresh=()
   shift
   [[ -f $folder/CMakeCache.txt ]] || fresh=(-G Ninja -DCMAKE_UNITY_BUILD=ON)
-  cmake -S . -B "$folder" --log-level=WARNING "${fresh[@]}" "$@" >/dev/null
+  cmake -S . -B "$folder" --log-level=WARNING --no-warn-unused-cli "${fresh[@]}" "$@" >/dev/null
 }
 
 # build FOLDER [TARGET]...
