@@ -36,4 +36,19 @@ Field otsu(const Call& call);
 Field percentiles(const Call& call);
 Field crossCorrelation(const Call& call);
 
+// argmax.cpp, median.cpp, haar.cpp
+Field bestVoxel(const Call& call);
+Field median(const Call& call);
+Field haar(const Call& call);
+
+// separable.cpp
+Field meanFilter(const Call& call);
+Field extremeFilter(const Call& call);
+Field gaussian(const Call& call);
+Field gradient(const Call& call);
+
+// life.cpp
+Field neighbours(const Call& call);
+Field life(const Call& call);
+
 }  // namespace voxql::lower

@@ -9,6 +9,7 @@ namespace {
 using Kind = ArgumentRule::Kind;
 constexpr ArgumentRule none{};
 constexpr ArgumentRule binCount{Kind::wholePositive, limits::bins};
+constexpr ArgumentRule boxRadius{Kind::whole, limits::filterRadius};
 
 constexpr Primitive scalarRow(Op op) { return {op, lower::numberOperation, Role::scalar}; }
 constexpr Primitive wordsRow(Op op, std::string_view code) { return {op, lower::storeFormula, Role::words, code}; }
@@ -88,6 +89,19 @@ constexpr Primitive primitiveRows[] = {
      Role::opaque,
      {},
      {ArgumentRule{Kind::notNegative}, none, none, none, none, none, binCount}},
+    {Op::argmax, lower::bestVoxel, Role::reduction},
+    {Op::argmin, lower::bestVoxel, Role::reduction},
+
+    {Op::median, lower::median, Role::opaque, {}, {none, {Kind::whole, limits::medianRadius}}, true},
+    {Op::meanFilter, lower::meanFilter, Role::opaque, {}, {none, boxRadius}},
+    {Op::minFilter, lower::extremeFilter, Role::opaque, {}, {none, boxRadius}, true},
+    {Op::maxFilter, lower::extremeFilter, Role::opaque, {}, {none, boxRadius}, true},
+    {Op::gaussian, lower::gaussian, Role::opaque, {}, {none, {Kind::positive}}},
+    {Op::gradient, lower::gradient},
+    {Op::haar, lower::haar},
+    {Op::ihaar, lower::haar},
+    {Op::neighbours, lower::neighbours},
+    {Op::life, lower::life, Role::opaque, {}, {none, {Kind::whole, limits::lifeSteps}}},
 };
 
 }  // namespace

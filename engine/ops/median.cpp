@@ -1,0 +1,41 @@
+#include "ops/lowerings.hpp"
+
+namespace voxql {
+namespace {
+
+void medianByNetwork(const Call& call, const Field& image, const Buffer& out) {
+  const Layout& layout = call.layout;
+  // A longer strip sorts fewer rows twice; a shorter one gives a GPU more work-items.
+  const std::uint32_t stripRows = call.device.capabilities().cpuShape ? 32 : 16;
+  const std::size_t strips = std::size_t{(layout.height + stripRows - 1) / stripRows} * layout.depth;
+  const std::string defines = voxelDefine(image.storage) + (layout.depth > 1 ? " -DVOLUME" : "");
+  call.launchOver({"median_network", "median_network", defines}, strips * ((layout.width + 1) / 2),
+                  {layout, image.buffer, stripRows, out});
+}
+
+void medianBySearch(const Call& call, const Field& image, std::uint32_t radius, const Buffer& out) {
+  const Layout& layout = call.layout;
+  const std::uint32_t margin = (radius + 15) / 16 * 16;
+  const std::size_t wideVoxels = layout.paddedVoxels() + layout.rows() * 2 * margin;
+  const Buffer wide = call.device.allocate(wideVoxels * (image.storage == Storage::float32 ? 4 : 2));
+  const Kernel widen{"median_search", "median_widen", voxelDefine(image.storage)};
+  call.launchOver(widen, wideVoxels / 2, {layout, image.buffer, margin, wide});
+  call.launchOver(widen.named("median_search"), layout.paddedVoxels() / 2, {layout, wide, margin, radius, out});
+}
+
+}  // namespace
+
+Field lower::median(const Call& call) {
+  const Field& image = call.fields[0];
+  const auto radius = static_cast<std::uint32_t>(call.values[1]);
+  if (radius == 0) return image;
+  Field result{call.newImage(image.storage), image.storage};
+  if (radius == 1) {
+    medianByNetwork(call, image, result.buffer);
+  } else {
+    medianBySearch(call, image, radius, result.buffer);
+  }
+  return result;
+}
+
+}  // namespace voxql
