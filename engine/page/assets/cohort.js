@@ -1,0 +1,171 @@
+// The page of a cohort. Its data is overviewJson() of cohort/summary.cpp, and for each case an object that maps a
+// point's number to its label cells and its error.
+
+const MOST_CARDS = 60;
+const MOST_CURVES = 60;
+
+const overview = dataOf(byId("overview"));
+const { labels, cases, counts } = overview;
+const { sweeps, shard } = overview.parameters;
+const pointCount = sweeps.reduce((count, sweep) => count * sweep.values.length, 1);
+const firstLabelColumn = 1 + sweeps.length;
+
+/** The place of a point in each sweep's values. The last sweep varies fastest. */
+function placesOf(point) {
+  let stride = pointCount;
+  return sweeps.map(({ values }) => Math.floor(point / (stride /= values.length)) % values.length);
+}
+const valuesOf = (point) => placesOf(point).map((place, k) => sweeps[k].values[place]);
+const pointText = (point) => valuesOf(point).map((value, k) => `${sweeps[k].name} = ${value}`).join(", ");
+
+function numberOf(row, label) {
+  const cell = row?.cells[firstLabelColumn + label];
+  return typeof cell === "number" || typeof cell === "boolean" ? Number(cell) : NaN;
+}
+
+const allRows = [...document.querySelectorAll("script[data-preview]")].flatMap((script, index) => {
+  const item = Object.assign(cases[index], { preview: script.dataset.preview, rows: [] });
+  return Object.entries(dataOf(script)).map(([key, cells]) => {
+    const [point, error] = [Number(key), cells.pop()];
+    const whole = [item.name, ...valuesOf(point), ...cells, error ? "error" : "ok", error];
+    return (item.rows[point] = { item, point, error, failed: error !== "", cells: whole });
+  });
+});
+
+const viewer = new Viewer(byId("viewer"), sweeps.length ? "300px" : "max(300px, 100vh - 420px)");
+const isNumeric = (column) => allRows.some(({ cells }) => typeof cells[column] === "number");
+const table = new SortableTable(byId("table"), byId("more"), overview.columns,
+  overview.columns.map((_, column) => isNumeric(column)), chooseRow);
+
+function loadPreview(id) {
+  if (voxqlPreviews[id]) return Promise.resolve(voxqlPreviews[id]);
+  const missing = { images: [], masks: [], notes: ["These slices are in the folder index_files, which is not beside this page."] };
+  return new Promise((resolve) => {
+    const done = () => resolve(voxqlPreviews[id] ?? missing);
+    document.head.append(html("script", { src: `index_files/${id}.js`, onload: done, onerror: done }));
+  });
+}
+
+async function showSlices(row) {
+  const scene = await loadPreview(row.item.preview);
+  if (row !== table.chosen) return;
+  const isLeftOut = !row.failed && scene.masks.length > 0 && !scene.masks.some(({ point }) => point === row.point);
+  const note = `The page has masks for only some points of a large sweep. This point's are under ${row.item.folder}/.`;
+  await viewer.show(scene, row.point, isLeftOut ? [note] : []);
+}
+
+function chooseRow(row) {
+  if (!row) return;
+  table.mark(row);
+  byId("case-name").textContent = row.item.name;
+  const isBest = sweeps.length > 0 && row.item.best === row.point;
+  byId("case-point").textContent = pointText(row.point) + (isBest ? " (its best)" : "");
+  byId("case-error").hidden = !row.failed;
+  byId("case-error").textContent = row.error;
+  showWarnings(row.item.warnings);
+  showDistributions();
+  if (sweeps.length === 1) showSweep();
+  showSlices(row);
+}
+
+function showDistributions() {
+  setChildren(byId("distributions"), labels.slice(0, MOST_CARDS).flatMap(({ name }, label) => {
+    const numbers = table.rows.map((row) => numberOf(row, label)).filter(Number.isFinite);
+    return numbers.length ? [distributionCard(name, numbers, numberOf(table.chosen, label))] : [];
+  }));
+}
+
+function listRows() {
+  const words = byId("search").value.trim().toLowerCase();
+  const points = byId("points").value;
+  const failedOnly = byId("failed-only").checked;
+  const rows = allRows.filter(({ item, point, failed }) =>
+    (points === "all" || point === (points === "best" ? item.best ?? 0 : Number(points))) &&
+    (failed || !failedOnly) && item.name.toLowerCase().includes(words));
+  table.show(rows);
+  const total = cases.length * pointCount;
+  const isPartial = allRows.length < total ? "; the rest are in results.csv" : "";
+  byId("row-count").textContent = rows.length < total ? `${rows.length} of ${counted(total, "row")}${isPartial}` : counted(total, "row");
+  const ofSameCase = rows.filter(({ item }) => item === (table.chosen ?? rows.find(({ failed }) => !failed))?.item);
+  const next = ofSameCase.find(({ item, point }) => point === item.best) ?? ofSameCase[0] ?? table.rows[0];
+  if (next && !rows.includes(table.chosen)) chooseRow(next);
+  else showDistributions();
+}
+
+function pickPoint(point) {
+  const select = byId("points");
+  if (![...select.options].some(({ value }) => value === String(point))) {
+    select.append(html("option", { value: point }, pointText(point)));
+  }
+  select.value = point;
+  listRows();
+}
+
+/** For each pair of values of two sweeps, the point with the highest mean. */
+function heatCells(across, up, means) {
+  const cells = new Map();
+  means.forEach((mean, point) => {
+    const places = placesOf(point);
+    const key = places[up] * pointCount + places[across];
+    if (cells.has(key) && (mean ?? -Infinity) <= (means[cells.get(key).point] ?? -Infinity)) return;
+    cells.set(key, { column: places[across], row: places[up], point });
+  });
+  return [...cells.values()];
+}
+
+function showSweep() {
+  if (byId("sweep").hidden) return;
+  const label = Number(byId("sweep-label").value);
+  const { name, means } = labels[label];
+  const best = label === overview.bestLabel ? overview.bestPoint : null;
+  const describe = (point) => `${pointText(point)}: ${shortText(means[point] ?? "no value")}`;
+  const common = { means, best, describe, pick: pickPoint };
+  const remarks = best === null ? [] : [`The highest mean ${name}, ${shortText(means[best])}, is at ${pointText(best)}.`];
+  if (sweeps.length === 1) {
+    const curveOf = (item) => means.map((_, point) => numberOf(item?.rows[point], label));
+    const others = cases.filter((_, index) => index % Math.ceil(cases.length / MOST_CURVES) === 0).map(curveOf);
+    setChildren(byId("sweep-chart"), [curveChart({ ...common, sweep: sweeps[0], others, chosen: curveOf(table.chosen?.item) })]);
+  } else {
+    const across = Number(byId("sweep-x").value);
+    if (Number(byId("sweep-y").value) === across) byId("sweep-y").value = (across + 1) % sweeps.length;
+    const up = Number(byId("sweep-y").value);
+    setChildren(byId("sweep-chart"), [heatMap({ ...common, across: sweeps[across], up: sweeps[up], cells: heatCells(across, up, means) })]);
+    if (sweeps.length > 2) remarks.push("Each cell has the highest mean over the other swept names.");
+  }
+  setChildren(byId("sweep-best"), [remarks.join(" "), html("span", { class: "quiet" }, " Click a point to list its rows.")]);
+}
+
+function setUpSweep() {
+  const choices = [html("option", { value: "all" }, "all points")];
+  if (overview.bestLabel !== null) choices.push(html("option", { value: "best" }, "each case's best point"));
+  const listed = pointCount <= 200 ? Array(pointCount).keys() : [overview.bestPoint ?? 0];
+  for (const point of listed) choices.push(html("option", { value: point }, pointText(point)));
+  setChildren(byId("points"), choices);
+  byId("points").hidden = sweeps.length === 0;
+
+  const charted = optionsOf(labels.map(({ name }) => name)).filter((_, label) => labels[label].count > 0);
+  byId("sweep").hidden = sweeps.length === 0 || charted.length === 0;
+  setChildren(byId("sweep-label"), charted);
+  if (labels[overview.bestLabel]?.count > 0) byId("sweep-label").value = overview.bestLabel;
+  byId("sweep-axes").hidden = sweeps.length < 2;
+  for (const id of ["sweep-x", "sweep-y"]) setChildren(byId(id), optionsOf(sweeps.map(({ name }) => name)));
+  byId("sweep").addEventListener("change", showSweep);
+  showSweep();
+}
+
+function cohortFacts() {
+  const facts = [counted(counts.total, "case")];
+  if (counts.failed > 0) facts.push(`${counts.failed} failed`);
+  if (sweeps.length > 0) facts.push(counted(pointCount, "point"));
+  if (shard.count > 1) facts.push(`shard ${shard.index}/${shard.count}`);
+  return [...facts, ...overview.devices.map(({ name }) => name)].join(" \u00b7 ");
+}
+
+document.title = `${overview.title} \u00b7 voxql`;
+byId("title").textContent = overview.title;
+byId("facts").textContent = cohortFacts();
+byId("failed-choice").hidden = counts.failed === 0;
+byId("search").addEventListener("input", listRows);
+for (const id of ["points", "failed-only"]) byId(id).addEventListener("change", listRows);
+setUpSweep();
+listRows();

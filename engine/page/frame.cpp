@@ -1,0 +1,134 @@
+#include "page/frame.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/voxel_types.hpp"
+
+namespace voxql::page {
+namespace {
+
+template <typename Visit>
+void forEachIn(const Triple& counts, Visit visit) {
+  for (std::size_t z = 0; z < counts[2]; ++z) {
+    for (std::size_t y = 0; y < counts[1]; ++y) {
+      for (std::size_t x = 0; x < counts[0]; ++x) visit(Triple{x, y, z});
+    }
+  }
+}
+
+using VoxelReader = double (*)(const std::byte*, std::size_t);
+
+VoxelReader readerOf(const Image& image) {
+  return withVoxelType(image.type(), []<typename T>(T) -> VoxelReader {
+    return
+        [](const std::byte* data, std::size_t i) { return static_cast<double>(reinterpret_cast<const T*>(data)[i]); };
+  });
+}
+
+}  // namespace
+
+Frame::Frame(const Grid& grid) {
+  const auto along = [&grid](std::size_t k, std::size_t axis) { return grid.direction[3 * k + axis]; };
+  Triple order{0, 1, 2};
+  source = order;
+  double bestFit = 0;
+  do {
+    const double fit = std::abs(along(0, order[0])) + std::abs(along(1, order[1])) + std::abs(along(2, order[2]));
+    if (fit > bestFit) source = order;
+    bestFit = std::max(fit, bestFit);
+  } while (std::ranges::next_permutation(order).found);
+
+  const Triple strides{1, grid.size[0], grid.size[0] * grid.size[1]};
+  for (std::size_t k = 0; k < 3; ++k) {
+    flipped[k] = along(k, source[k]) < 0;
+    size[k] = grid.size[source[k]];
+    stride[k] = strides[source[k]];
+    spacing[k] = grid.spacing[source[k]];
+  }
+}
+
+Window windowOf(const Image& image) {
+  const bool isColour = shownChannels(image) == 3;
+  if (isColour && image.type() == VoxelType::uint8) return {};
+  const VoxelReader read = readerOf(image);
+  const std::size_t count = image.grid().voxelCount();
+  // Odd, so that the samples do not fall in a few columns.
+  const std::size_t step = count / 100'000 | 1;
+  std::vector<double> samples;
+  for (std::size_t i = 0; i < count; i += step) {
+    const double value = read(image.data(), i * image.channels() + (isColour ? i % 3 : 0));
+    // A distance map stands for "none" with a huge number.
+    if (std::abs(value) < 1e18) samples.push_back(value);
+  }
+  if (samples.empty()) return {};
+  const auto ranked = [&samples](std::size_t rank) {
+    std::ranges::nth_element(samples, samples.begin() + static_cast<std::ptrdiff_t>(rank));
+    return samples[rank];
+  };
+  const std::size_t outliers = samples.size() / 2000;
+  Window window{ranked(outliers), ranked(samples.size() - 1 - outliers)};
+  if (window.low == window.high) window = {ranked(0), ranked(samples.size() - 1)};
+  if (window.low == window.high) window = {std::min(window.low, 0.0), std::max(window.high, 1.0)};
+  return window;
+}
+
+std::vector<std::uint8_t> sampleImage(const Image& image, Window window, const Frame& frame, const Block& block) {
+  const VoxelReader read = readerOf(image);
+  const double gain = 255 / (window.high - window.low);
+  std::vector<std::uint8_t> bytes;
+  forEachIn(block.cells, [&](Triple at) {
+    for (std::size_t k = 0; k < 3; ++k) {
+      at[k] = std::min(block.start[k] + at[k] * block.step[k] + block.step[k] / 2, frame.size[k] - 1);
+    }
+    for (int channel = 0; channel < shownChannels(image); ++channel) {
+      const double level = (read(image.data(), frame.index(at) * image.channels() + channel) - window.low) * gain;
+      bytes.push_back(level > 0 ? static_cast<std::uint8_t>(std::lrint(std::min(level, 255.0))) : 0);
+    }
+  });
+  return bytes;
+}
+
+std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const Frame& frame, const Block& block) {
+  const std::span<const std::uint8_t> voxels = mask.image.voxels<std::uint8_t>();
+  const std::size_t channels = mask.image.channels();
+  std::vector<std::uint8_t> bytes;
+  forEachIn(block.cells, [&](const Triple& cell) {
+    Triple first{};
+    Triple extent{};
+    for (std::size_t k = 0; k < 3; ++k) {
+      first[k] = block.start[k] + cell[k] * block.step[k];
+      extent[k] = std::min(block.step[k], frame.size[k] - first[k]);
+    }
+    bool inside = false;
+    forEachIn(extent, [&](const Triple& by) {
+      inside |=
+          voxels[frame.index({first[0] + by[0], first[1] + by[1], first[2] + by[2]}) * channels] >= mask.threshold;
+    });
+    bytes.push_back(inside ? 1 : 0);
+  });
+  return bytes;
+}
+
+std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const Frame& frame) {
+  const Triple& size = mask.image.grid().size;
+  const std::size_t channels = mask.image.channels();
+  std::array<std::vector<std::size_t>, 3> stored;
+  for (std::size_t axis = 0; axis < 3; ++axis) stored[axis].resize(size[axis]);
+  const std::uint8_t* voxel = mask.image.voxels<std::uint8_t>().data();
+  forEachIn(size, [&](const Triple& at) {
+    if (*voxel >= mask.threshold) {
+      for (std::size_t axis = 0; axis < 3; ++axis) ++stored[axis][at[axis]];
+    }
+    voxel += channels;
+  });
+
+  std::array<std::vector<std::size_t>, 3> areas;
+  for (std::size_t k = 0; k < 3; ++k) {
+    areas[k] = std::move(stored[frame.source[k]]);
+    if (frame.flipped[k]) std::ranges::reverse(areas[k]);
+  }
+  return areas;
+}
+
+}  // namespace voxql::page

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "voxql/image.hpp"
+
+namespace voxql::page {
+
+using Triple = std::array<std::size_t, 3>;
+
+/// A grid with its axes swapped and flipped to run most nearly to the left, the back and the top.
+struct Frame {
+  explicit Frame(const Grid& grid);
+
+  /// The voxel at `at` in this frame, as an index in the image.
+  std::size_t index(const Triple& at) const {
+    std::size_t sum = 0;
+    for (std::size_t k = 0; k < 3; ++k) sum += stride[k] * (flipped[k] ? size[k] - 1 - at[k] : at[k]);
+    return sum;
+  }
+
+  /// The grid's axis for each of the frame's.
+  Triple source{};
+  std::array<bool, 3> flipped{};
+  Triple size{};
+  Triple stride{};
+  std::array<double, 3> spacing{};
+};
+
+/// A box of a frame, in cells of `step` voxels.
+struct Block {
+  Triple start{};
+  Triple cells{};
+  Triple step{};
+};
+
+/// The values shown as black and as white.
+struct Window {
+  double low = 0;
+  double high = 255;
+};
+
+/// Leaves out the few extreme voxels that would make a scan dark.
+Window windowOf(const Image& image);
+
+/// 3 for colour, else 1.
+inline int shownChannels(const Image& image) { return image.channels() >= 3 ? 3 : 1; }
+
+/// shownChannels() bytes a cell, from its middle voxel.
+std::vector<std::uint8_t> sampleImage(const Image& image, Window window, const Frame& frame, const Block& block);
+
+/// A saved mask as it was read back, in uint8.
+struct MaskVoxels {
+  Image image;
+  /// The least value that is inside.
+  std::uint8_t threshold = 1;
+};
+
+/// 1 for each cell with any voxel inside, so that thin lines outlast a large step.
+std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const Frame& frame, const Block& block);
+
+/// For each axis of the frame, how many of the mask's voxels each slice has.
+std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const Frame& frame);
+
+}  // namespace voxql::page

@@ -1,0 +1,100 @@
+#include "page/pages.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "core/embedded.hpp"
+#include "page/scene.hpp"
+
+namespace voxql {
+
+EmbeddedFiles pageAssets();
+
+namespace page {
+namespace {
+
+std::string_view asset(std::string_view name) { return findEmbedded(pageAssets(), name).value_or(""); }
+
+/// JSON has "<" only inside strings, and without it no name can end the script or open a comment.
+std::string scriptSafe(std::string_view json) {
+  std::string safe;
+  for (std::size_t at = json.find('<'); at != std::string_view::npos; at = json.find('<')) {
+    safe.append(json.substr(0, at)).append("\\u003c");
+    json.remove_prefix(at + 1);
+  }
+  return safe.append(json);
+}
+
+std::string htmlText(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) escaped += letter == '<' ? "&lt;" : letter == '&' ? "&amp;" : std::string(1, letter);
+  return escaped;
+}
+
+std::string dataElement(std::string_view attributes, std::string_view json) {
+  return fmt::format("<script type=\"application/json\" {}>{}</script>\n", attributes, scriptSafe(json));
+}
+
+std::string pageTop(std::string_view kind, std::string_view title) {
+  return fmt::format(
+      "{}<meta name=\"generator\" content=\"voxql {}\">\n<title>{}</title>\n<style>\n{}</style>\n</head>\n<body>\n{}",
+      asset("head.html"), kind, htmlText(title), asset("page.css"), asset(std::string(kind) + ".html"));
+}
+
+std::string pageEnd(std::initializer_list<std::string_view> scripts) {
+  std::string text = "<script>\n\"use strict\";\n";
+  for (const std::string_view script : scripts) text += asset(script);
+  return text + "</script>\n</body>\n</html>\n";
+}
+
+}  // namespace
+
+void writeRunPage(const std::filesystem::path& path, const std::string& title, const Report& report) {
+  SceneSources sources;
+  for (const Input& input : report.inputs) sources.images.push_back({input.name, input.path});
+  if (!report.inputs.empty()) {
+    const Grid& grid = report.inputs.front().grid;
+    sources.spacing.assign(grid.spacing.begin(), grid.spacing.end());
+  }
+  for (const Save& save : report.saves) {
+    auto& layers = save.kind == ImageKind::mask ? sources.masks : sources.images;
+    layers.push_back({std::filesystem::path(save.path).filename(), save.path});
+  }
+  writeFileAtomically(path, pageTop("run", title) + dataElement("id=\"report\"", report.toJson()) +
+                                dataElement("id=\"scene\"", volumeScene(std::move(sources))) +
+                                pageEnd({"dom.js", "viewer.js", "run.js"}));
+}
+
+std::string previewScript(const std::string& id, std::string_view scene) {
+  return fmt::format("voxqlPreviews[\"{}\"] = {};\n", id, scriptSafe(scene));
+}
+
+CohortPage::CohortPage(const std::filesystem::path& path, std::string_view overview) : file_(path) {
+  file_.append(pageTop("cohort", "voxql cohort") + dataElement("id=\"overview\"", overview));
+}
+
+void CohortPage::addCase(const std::string& previewId, std::string_view rows) {
+  file_.append(dataElement(fmt::format("data-preview=\"{}\"", previewId), rows));
+}
+
+void CohortPage::inlineScript(const std::filesystem::path& path) {
+  std::ostringstream script;
+  script << std::ifstream(path, std::ios::binary).rdbuf();
+  file_.append("<script>" + script.str() + "</script>\n");
+}
+
+void CohortPage::commit() {
+  file_.append(pageEnd({"dom.js", "viewer.js", "charts.js", "table.js", "cohort.js"}));
+  file_.commit();
+}
+
+bool isCohortPage(const std::filesystem::path& path) {
+  std::string start(1024, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()));
+  return start.find("content=\"voxql cohort\"") != std::string::npos;
+}
+
+}  // namespace page
+}  // namespace voxql

@@ -1,0 +1,179 @@
+#include "page/scene.hpp"
+
+#include <fmt/core.h>
+#include <libdeflate.h>
+#include <openssl/evp.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <optional>
+
+#include "page/frame.hpp"
+#include "voxql/error.hpp"
+#include "voxql/files.hpp"
+
+namespace voxql::page {
+namespace {
+
+using SceneJson = nlohmann::json;
+
+constexpr std::size_t mostImages = 8;
+constexpr std::size_t mostMasksAtPoint = 32;
+
+/// Deflated, in base 64.
+std::string packed(const std::vector<std::uint8_t>& bytes) {
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+      libdeflate_alloc_compressor(4), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  std::vector<unsigned char> deflated(libdeflate_zlib_compress_bound(compressor.get(), bytes.size()));
+  const std::size_t size =
+      libdeflate_zlib_compress(compressor.get(), bytes.data(), bytes.size(), deflated.data(), deflated.size());
+  std::string text((size + 2) / 3 * 4 + 1, '\0');
+  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), deflated.data(), static_cast<int>(size)));
+  return text;
+}
+
+/// JPEG leaves faint ripples around a mask.
+bool isLossy(const std::filesystem::path& path) {
+  std::string extension = path.extension();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension == ".jpg" || extension == ".jpeg";
+}
+
+/// A photograph has no left and right of a patient.
+bool isPlainPicture(const Grid& grid) {
+  return grid.dimension == 2 && grid.origin == Grid{}.origin && grid.direction == Grid{}.direction;
+}
+
+/// The middle of the first run of the highest score.
+std::size_t bestSlice(const std::vector<double>& scores) {
+  const auto first = std::ranges::max_element(scores);
+  const auto end = std::find_if(first, scores.end(), [&first](double score) { return score != *first; });
+  return (first - scores.begin()) + (end - first) / 2;
+}
+
+class SceneBuilder {
+ public:
+  SceneBuilder(SceneSources sources, bool whole) : sources_(std::move(sources)), whole_(whole) {}
+
+  std::string build() {
+    if (!sources_.images.empty() && load(sources_.images.front())) {
+      Grid grid = sources_.images.front().image.grid();
+      std::copy_n(sources_.spacing.begin(), std::min<std::size_t>(sources_.spacing.size(), 3), grid.spacing.begin());
+      draw(grid, Frame(grid));
+    }
+    return scene_.dump(-1, ' ', true, SceneJson::error_handler_t::replace);
+  }
+
+ private:
+  void draw(const Grid& grid, const Frame& frame) {
+    size_ = grid.size;
+    dropSurplus();
+    const Triple position = positionIn(frame);
+    for (const std::size_t axis : {2, 1, 0}) {
+      if (grid.dimension == 2 && frame.source[axis] != 2) continue;
+      if (!whole_ || blocks_.empty()) addBlock(frame, grid.dimension, axis, position[axis]);
+      scene_["views"].push_back({{"axis", axis}, {"block", blocks_.size() - 1}});
+    }
+    scene_.update({{"size", frame.size},
+                   {"spacing", frame.spacing},
+                   {"source", frame.source},
+                   {"flipped", frame.flipped},
+                   {"position", position},
+                   {"anatomical", !isPlainPicture(grid)}});
+    for (SceneLayer& layer : sources_.images) addImage(layer, frame);
+    for (SceneLayer& layer : sources_.masks) addMask(layer, frame);
+  }
+
+  void dropSurplus() {
+    std::map<std::size_t, std::size_t> counts;
+    std::size_t dropped =
+        std::erase_if(sources_.masks, [&](const SceneLayer& mask) { return ++counts[mask.point] > mostMasksAtPoint; });
+    for (; sources_.images.size() > mostImages; ++dropped) sources_.images.pop_back();
+    if (dropped > 0) scene_["notes"].push_back(fmt::format("{} more files are not shown.", dropped));
+  }
+
+  bool load(SceneLayer& layer) try {
+    if (layer.path.empty()) return false;
+    // A pipe would not give its image a second time.
+    std::error_code ignored;
+    if (layer.image.empty() && std::filesystem::is_other(layer.path, ignored)) throw Error("it is not a file");
+    if (layer.image.empty()) layer.image = readImage(layer.path).image;
+    if (size_ && layer.image.grid().size != *size_) throw Error("it has another size than the scan");
+    return true;
+  } catch (const Error& error) {
+    scene_["notes"].push_back(fmt::format("{} cannot be shown: {}", layer.name, error.what()));
+    layer = {};
+    return false;
+  }
+
+  std::optional<MaskVoxels> loadMask(SceneLayer& layer) {
+    if (!load(layer) || layer.image.type() != VoxelType::uint8) return std::nullopt;
+    return MaskVoxels{layer.image, static_cast<std::uint8_t>(isLossy(layer.path) ? 128 : 1)};
+  }
+
+  /// Each mask has the same say, whatever its size, so that the slices meet in a small lesion inside a large organ.
+  Triple positionIn(const Frame& frame) {
+    constexpr std::size_t mostKeptBytes = 64 << 20;
+    std::size_t keptBytes = 0;
+    std::array<std::vector<double>, 3> scores;
+    for (std::size_t k = 0; k < 3; ++k) scores[k].resize(frame.size[k]);
+    const std::size_t point = sources_.masks.empty() ? 0 : sources_.masks.front().point;
+    for (SceneLayer& layer : sources_.masks) {
+      const std::optional<MaskVoxels> mask = layer.point == point ? loadMask(layer) : std::nullopt;
+      if (!mask) continue;
+      const auto areas = sliceAreas(*mask, frame);
+      const double volume = std::max(1.0, std::accumulate(areas[0].begin(), areas[0].end(), 0.0));
+      for (std::size_t k = 0; k < 3; ++k) {
+        for (std::size_t i = 0; i < frame.size[k]; ++i) scores[k][i] += static_cast<double>(areas[k][i]) / volume;
+      }
+      keptBytes += layer.image.byteCount();
+      if (keptBytes > mostKeptBytes) layer.image = {};
+    }
+    return {bestSlice(scores[0]), bestSlice(scores[1]), bestSlice(scores[2])};
+  }
+
+  void addBlock(const Frame& frame, int dimension, std::size_t axis, std::size_t slice) {
+    const std::size_t longestSide = dimension == 2 ? (whole_ ? 2048 : 768) : 320;
+    Block& block = blocks_.emplace_back();
+    for (std::size_t k = 0; k < 3; ++k) {
+      const bool isCut = !whole_ && k == axis;
+      block.start[k] = isCut ? slice : 0;
+      block.step[k] = isCut ? 1 : (frame.size[k] + longestSide - 1) / longestSide;
+      block.cells[k] = isCut ? 1 : (frame.size[k] + block.step[k] - 1) / block.step[k];
+    }
+    scene_["blocks"].push_back({{"start", block.start}, {"cells", block.cells}, {"step", block.step}});
+  }
+
+  void addImage(SceneLayer& layer, const Frame& frame) {
+    if (!load(layer)) return;
+    const Image image = std::exchange(layer.image, {});
+    const Window window = windowOf(image);
+    SceneJson json{{"name", layer.name}, {"channels", shownChannels(image)}};
+    for (const Block& block : blocks_) json["data"].push_back(packed(sampleImage(image, window, frame, block)));
+    scene_["images"].push_back(std::move(json));
+  }
+
+  void addMask(SceneLayer& layer, const Frame& frame) {
+    const std::optional<MaskVoxels> mask = loadMask(layer);
+    if (!mask) return;
+    layer.image = {};
+    SceneJson json{{"name", layer.name}, {"point", layer.point}};
+    for (const Block& block : blocks_) json["data"].push_back(packed(sampleMask(*mask, frame, block)));
+    scene_["masks"].push_back(std::move(json));
+  }
+
+  SceneSources sources_;
+  bool whole_;
+  std::optional<Triple> size_;
+  std::vector<Block> blocks_;
+  SceneJson scene_{{"images", SceneJson::array()}, {"masks", SceneJson::array()}, {"notes", SceneJson::array()}};
+};
+
+}  // namespace
+
+std::string sliceScene(SceneSources sources) { return SceneBuilder(std::move(sources), false).build(); }
+std::string volumeScene(SceneSources sources) { return SceneBuilder(std::move(sources), true).build(); }
+
+}  // namespace voxql::page
