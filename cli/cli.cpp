@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "cli/batch.hpp"
 #include "cli/command_line.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
@@ -44,6 +45,7 @@ void addSubcommands(CommandLine& commandLine, Invocation& invocation) {
   addParameterOptions(plan, invocation);
   addEngineOptions(plan, invocation);
 
+  addCohortCommands(commandLine, invocation);
   commandLine.add("devices", "List the OpenCL devices", devicesCommand);
 }
 

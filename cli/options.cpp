@@ -111,6 +111,8 @@ void addSingleRunOptions(Command command, Invocation& invocation) {
                  [&](const std::string& text) { invocation.runOptions.repeat = readRepeatCount(text); });
   command.flag("--profile", "Print the time, bytes and source line of each launch", invocation.outputs.profile);
   command.option("--trace", "FILE", "Write the launches as a Chrome trace", storeIn(invocation.outputs.trace));
+  command.option("--html", "PAGE", "Write a page with the slices, the saved masks and the printed values",
+                 storeIn(invocation.outputs.page));
   command.flag("--watch", "Run again at each save of the file or its imports", invocation.watch);
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/streams.hpp"
 #include "core/atomic_file.hpp"
+#include "page/pages.hpp"
 #include "report/json.hpp"
 #include "report/log.hpp"
 
@@ -81,6 +82,12 @@ int publish(const Invocation& invocation, Report report, const std::string& summ
   const Outputs& outputs = invocation.outputs;
   try {
     if (!outputs.trace.empty() && !report.error) writeFileAtomically(outputs.trace, chromeTrace(report));
+  } catch (...) {
+    addCurrentError(report);
+  }
+  try {
+    const std::string title = std::filesystem::path(invocation.file).filename();
+    if (!outputs.page.empty()) page::writeRunPage(outputs.page, title, report);
   } catch (...) {
     addCurrentError(report);
   }

@@ -18,6 +18,7 @@ struct Job {
   std::vector<Sweep> sweeps;
   /// OUT. If it is empty, saves are computed but not written.
   std::filesystem::path out;
+  bool optimize = true;
 };
 
 }  // namespace voxql::cohort

@@ -15,6 +15,9 @@ namespace voxql::cohort {
 /// None for an empty cell.
 using Cell = std::optional<Value>;
 
+/// A swept value as the table has it: a number or a bool where it reads as one.
+Value sweptValue(const std::string& text);
+
 /// The columns of results.csv: `case`, the swept names, the labels, `status` and `error`.
 /// Give every result to addLabels(), in the order of the cases, before asking for anything.
 class TableLayout {

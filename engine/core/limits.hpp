@@ -31,6 +31,9 @@ constexpr std::uint64_t medianRadius = 50;
 constexpr std::uint64_t correlationRadius = 256;
 constexpr std::uint64_t lifeSteps = 1'000'000;
 constexpr std::uint64_t repeats = 1'000'000;
+constexpr std::uint64_t sweepPoints = 100'000;
+constexpr std::uint64_t shards = 100'000;
+constexpr std::uint64_t caseTableBytes = 256 << 20;
 /// The last whole number up to which float32 holds them all.
 constexpr std::uint64_t label = 1 << 24;
 

@@ -1,0 +1,150 @@
+#include "cli/batch_display.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/streams.hpp"
+#include "cohort/layout.hpp"
+#include "cohort/text.hpp"
+
+namespace voxql::cli {
+namespace {
+
+constexpr const char* clearLine = "\r\033[K";
+
+bool errorsGoToTerminal() {
+  const char* const kind = std::getenv("TERM");
+  return ::isatty(STDERR_FILENO) == 1 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+std::size_t terminalWidth() {
+  winsize size{};
+  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+std::string clockText(double seconds) {
+  const long whole = std::lround(seconds);
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::string figureText(double number) {
+  if (std::isnan(number)) return "-";
+  return std::abs(number) >= 1e6 && std::abs(number) < 1e11 ? fmt::format("{:.0f}", number)
+                                                            : fmt::format("{:.6g}", number);
+}
+
+std::string labelLines(const cohort::Summary& summary) {
+  std::size_t width = 5;
+  for (const auto& label : summary.labels) width = std::max(width, label.column.size());
+  std::string lines;
+  for (const auto& [column, spread, means] : summary.labels) {
+    if (spread.count == 0) continue;
+    lines += fmt::format("{:<{}} {:>7}", terminalText(column), width, spread.count);
+    for (const double figure : {spread.mean, spread.deviation, spread.median, spread.min, spread.max}) {
+      lines += fmt::format(" {:>11}", figureText(figure));
+    }
+    lines += '\n';
+  }
+  if (lines.empty()) return lines;
+  return fmt::format("{:<{}}   count        mean   deviation      median         min         max\n", "label", width) +
+         lines;
+}
+
+std::string bestLines(const cohort::Summary& summary, const cohort::Summary::Label& label) {
+  constexpr std::size_t mostCases = 20;
+  const auto peakText = [&summary](const std::optional<cohort::Peak>& peak) {
+    if (!peak) return std::string("none");
+    std::string text = figureText(peak->value);
+    for (std::size_t i = 0; i < summary.manifest.sweeps.size(); ++i) {
+      text += fmt::format("{}{}={}", i == 0 ? " at " : " ", summary.manifest.sweeps[i].name,
+                          terminalText(summary.points[peak->point].values[i]));
+    }
+    return text;
+  };
+  const std::string name = terminalText(label.column);
+  std::string lines;
+  for (std::size_t i = 0; i < std::min(summary.cases.size(), mostCases); ++i) {
+    const cohort::CaseSummary& item = summary.cases[i];
+    lines += fmt::format("best {} for {}: {}\n", name, terminalText(item.name), peakText(item.best));
+  }
+  if (summary.cases.size() > mostCases) lines += fmt::format("(the other cases are in {})\n", cohort::summaryFile);
+  const std::size_t count = summary.bestMean ? label.means[summary.bestMean->point].count : 0;
+  return lines + fmt::format("best mean {}: {}, over {} of {} cases\n", name, peakText(summary.bestMean), count,
+                             summary.cases.size());
+}
+
+}  // namespace
+
+std::string terminalText(std::string_view text) {
+  std::string plain = cohort::readable(text);
+  std::ranges::replace_if(
+      plain, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, '?');
+  return plain;
+}
+
+ProgressDisplay::ProgressDisplay() : terminal_(errorsGoToTerminal()) {}
+
+void ProgressDisplay::start(const cohort::BatchProgress& progress) {
+  stopwatch_ = {};
+  if (terminal_) drawBar(progress);
+}
+
+void ProgressDisplay::advance(const cohort::CaseResult& result, bool resumed, const cohort::BatchProgress& progress) {
+  const std::string error = result.firstError();
+  const std::string start = fmt::format("[{}/{}] {}: ", progress.done, progress.total, terminalText(result.name));
+  std::string lines;
+  if (!resumed) {
+    for (const std::string& warning : result.warnings) lines += start + "warning: " + terminalText(warning) + "\n";
+  }
+  if (!error.empty()) {
+    lines += start + "error: " + terminalText(error) + "\n";
+  } else if (!terminal_) {
+    lines += start + (resumed ? "ok, from an earlier run" : "ok, " + pace(progress)) + "\n";
+  }
+  if (!lines.empty()) writeStandardError(terminal_ ? clearLine + lines : lines);
+  constexpr double redrawMs = 100;
+  const bool isDue = !lines.empty() || progress.done == progress.total || stopwatch_.ms() - drawnAtMs_ > redrawMs;
+  if (terminal_ && isDue) drawBar(progress);
+}
+
+std::string ProgressDisplay::pace(const cohort::BatchProgress& progress) const {
+  // Resumed cases take no time, and say nothing of the rest.
+  const double rate = static_cast<double>(progress.done - progress.resumed) / (stopwatch_.ms() / 1000);
+  if (!(rate > 0)) return {};
+  return fmt::format("{:.{}f} cases/s, {} left", rate, rate < 10 ? 2 : 0,
+                     clockText(static_cast<double>(progress.total - progress.done) / rate));
+}
+
+void ProgressDisplay::drawBar(const cohort::BatchProgress& progress) {
+  constexpr std::size_t barWidth = 30;
+  const std::size_t filled = progress.total == 0 ? barWidth : barWidth * progress.done / progress.total;
+  const std::string line = fmt::format("[{:<{}}] {}/{}  {}", std::string(filled, '#'), barWidth, progress.done,
+                                       progress.total, pace(progress));
+  writeStandardError(clearLine + line.substr(0, terminalWidth() - 1));
+  drawnAtMs_ = stopwatch_.ms();
+  barIsShown_ = true;
+}
+
+void ProgressDisplay::finish() {
+  if (std::exchange(barIsShown_, false)) writeStandardError("\n");
+}
+
+std::string summaryText(const cohort::Summary& summary, const std::filesystem::path& out, bool page) {
+  std::string text = labelLines(summary);
+  if (summary.bestLabel) text += bestLines(summary, summary.labels[*summary.bestLabel]);
+  const std::size_t count = summary.cases.size();
+  text += fmt::format("{} case{}: {} ok, {} failed", count, count == 1 ? "" : "s", count - summary.failedCases(),
+                      summary.failedCases());
+  if (summary.manifest.resumed > 0) text += fmt::format(" ({} from an earlier run)", summary.manifest.resumed);
+  text += fmt::format(", in {:.2f} s\n", summary.manifest.totalMs / 1000);
+  text += fmt::format("table:   {}\nsummary: {}\n", (out / cohort::tableFile).string(),
+                      (out / cohort::summaryFile).string());
+  return page ? text + fmt::format("page:    {}\n", (out / cohort::pageFile).string()) : text;
+}
+
+}  // namespace voxql::cli
