@@ -1,0 +1,168 @@
+"""Drives the pages in headless Chromium. Set VOXQL_SCREENSHOTS to a folder to keep a picture of each."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import pytest
+from cohort_support import SPEC, batch, make_cohort
+from selenium import webdriver
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.ui import Select, WebDriverWait
+
+MARKUP = "</script><!--<img src=x>"
+
+
+class Browser:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, path, ready="canvas"):
+        self.driver.get(path.as_uri())
+        self.until(lambda: self.all(ready))
+
+    def until(self, condition):
+        WebDriverWait(self.driver, 60, 0.02).until(lambda _: condition())
+
+    def all(self, selector):
+        return self.driver.find_elements(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)"
+        return self.driver.execute_script(script, selector)
+
+    def pixel(self, view, across, down):
+        """The colour at these shares of a view's width and height."""
+        script = """const [view, across, down] = arguments, canvas = document.querySelectorAll("canvas")[view];
+            return [...canvas.getContext("2d").getImageData(across * canvas.width, down * canvas.height, 1, 1).data]"""
+        return tuple(self.driver.execute_script(script, view, across, down)[:3])
+
+    def shapes(self):
+        return [canvas.rect["width"] / canvas.rect["height"] for canvas in self.all("canvas")]
+
+
+@pytest.fixture(scope="module")
+def driver():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for argument in ("--headless=new", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage"):
+        options.add_argument(argument)
+    options.add_argument("--window-size=1400,1000")
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE", "performance": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def browser(driver, request):
+    """Also checks that the page logged no error, asked no network, and made no element of a name."""
+    driver.get("about:blank")
+    driver.get_log("performance")
+    yield Browser(driver)
+    if folder := os.environ.get("VOXQL_SCREENSHOTS"):
+        driver.save_screenshot(Path(folder) / f"{request.node.name}.png")
+    assert driver.get_log("browser") == []
+    events = [json.loads(entry["message"])["message"] for entry in driver.get_log("performance")]
+    urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
+    assert urls and all(url.startswith(("file:", "data:")) for url in urls)
+    assert driver.find_elements(By.TAG_NAME, "img") == []
+
+
+def is_coloured(pixel):
+    return max(pixel) - min(pixel) > 20
+
+
+def test_the_cohort_page_sorts_and_shows_each_case(voxql, write_nifti, browser):
+    voxql.write(SPEC + f'print "{MARKUP}" "{MARKUP}"')
+    scans = make_cohort(voxql.folder / "cases", write_nifti, broken=True)
+    batch(voxql, status=1)
+    browser.open(voxql.folder / "out/index.html")
+    assert browser.texts("th") == ["case", "n", "mean", MARKUP, "status", "error"]
+    assert browser.texts("td:first-child") == [*scans, "cut", "missing"]
+    assert browser.texts(".card h3") == ["n", "mean"]
+    assert browser.texts("#case-name") == ["<img src=x>"]
+    assert browser.texts(".side-mark") == list("RLARLSAPS")
+    assert browser.texts(".switch") == ["bright.nii.gz"]
+
+    by_count = sorted(scans, key=lambda name: (scans[name] > 50).sum())
+    for order in (by_count, by_count[::-1]):
+        browser.all("th")[1].click()
+        assert browser.texts("td:first-child") == [*order, "cut", "missing"]
+
+    browser.all("tbody tr")[-1].click()
+    browser.until(lambda: not browser.all("canvas"))
+    assert "missing/scan.nii.gz" in browser.texts("#case-error")[0]
+    browser.all("table")[0].send_keys(Keys.ARROW_UP, Keys.ARROW_UP)
+    browser.until(lambda: browser.all("canvas"))
+    assert browser.texts("#case-name") == [by_count[0]]
+    depth, height, width = scans[by_count[0]].shape
+    assert browser.shapes() == pytest.approx([width / height, width / depth, height / depth], rel=0.02)
+
+
+def test_a_sweep_has_a_curve_or_a_heat_map(voxql, write_nifti, browser):
+    voxql.write(SPEC + 'let k = 1 print "score" k .*. volume(bright)')
+    make_cohort(voxql.folder / "cases", write_nifti)
+    batch(voxql, "--sweep", "level=20:80:20", "--best", "score")
+    browser.open(voxql.folder / "out/index.html")
+    browser.all("#sweep-chart .dot")[2].click()
+    assert browser.texts("td:nth-child(2)") == ["60"] * 5
+
+    batch(voxql, "--sweep", "level=20:80:20", "--sweep", "k=1,3,2", "--best", "score")
+    browser.open(voxql.folder / "out/index.html")
+    assert len(browser.all("#sweep-chart .cell")) == 12
+    assert "level = 20, k = 3" in browser.texts("#sweep-best")[0]
+    Select(browser.all("#points")[0]).select_by_value("best")
+    assert browser.texts("td:nth-child(3)") == ["3"] * 5
+
+
+def test_a_large_cohort_without_saves_loads_its_scans_on_demand(voxql, write_png, browser):
+    voxql.write('load scan = "$FILE" print "name" "$NAME"')
+    (voxql.folder / "cases").mkdir()
+    noise = np.random.default_rng(0).integers(0, 256, (600, 600, 3))
+    for name in "abc":
+        write_png(voxql.folder / f"cases/{name}.png", noise)
+    write_png(voxql.folder / "cases/d.png", np.full((20, 30, 3), (10, 200, 90)))
+    batch(voxql)
+    browser.open(voxql.folder / "out/index.html")
+    browser.all("tbody tr")[3].click()
+    browser.until(lambda: browser.pixel(0, 0.5, 0.5) == (10, 200, 90))
+    assert len(browser.all("script[src]")) == 1
+    assert browser.shapes() == pytest.approx([1.5], rel=0.01)
+    assert browser.texts(".side-mark") == []
+
+
+@pytest.mark.parametrize("orientation", ["RAS", "LPI", "SLA"])
+def test_the_run_page_shows_the_patients_left_on_the_right(voxql, browser, orientation):
+    # A bright box at the left, front and top of a head of 40 x 60 x 30 mm.
+    voxels = np.full((40, 30, 10), 20, "i2")
+    voxels[4:12, 21:27, 7:9] = 100
+    scan = nibabel.Nifti1Image(voxels, np.diag([1, 2, 3, 1]))
+    scan.as_reoriented(
+        nibabel.orientations.ornt_transform(*map(nibabel.orientations.axcodes2ornt, ("RAS", orientation)))
+    ).to_filename(voxql.folder / "scan.nii")
+    text = f'load scan = "scan.nii" let box = intensity(scan) >. 50 print "{MARKUP}" volume(box) save "<b>.nii" box'
+    voxql(voxql.write(text), "--html", "page.html")
+    browser.open(voxql.folder / "page.html")
+    assert browser.texts("dt, dd") == [MARKUP, "96"]
+    assert browser.shapes() == pytest.approx([40 / 60, 40 / 30, 60 / 30], rel=0.02)
+    for view, across in enumerate((0.8, 0.8, 0.2)):
+        assert is_coloured(browser.pixel(view, across, 0.2))
+        assert browser.pixel(view, 1 - across, 0.2) == browser.pixel(view, across, 0.8) == (0, 0, 0)
+
+    assert browser.texts(".switch") == ["<b>.nii"]
+    browser.all(".switch input")[0].click()
+    assert browser.pixel(0, 0.8, 0.2) == (255, 255, 255)
+    browser.all(".switch input")[0].click()
+    browser.all(".view input")[0].send_keys(Keys.HOME)
+    assert browser.pixel(0, 0.8, 0.2) == (0, 0, 0)
+    assert is_coloured(browser.pixel(1, 0.8, 0.2))
+
+
+def test_a_failed_run_has_a_page_with_its_error(voxql, browser):
+    voxql(voxql.write('load scan = "absent.nii" print "n" max(intensity(scan))'), "--html", "page.html", status=1)
+    browser.open(voxql.folder / "page.html", ready=".note")
+    assert "absent.nii" in browser.texts("#error")[0]
