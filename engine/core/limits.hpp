@@ -21,6 +21,8 @@ constexpr std::uint64_t axisLength = 1 << 20;
 constexpr std::uint64_t imageFileBytes = std::uint64_t{1} << 37;
 /// The text header of a NRRD or MetaImage file.
 constexpr std::uint64_t imageHeaderBytes = 16 << 20;
+/// The files that one such header refers to.
+constexpr std::uint64_t imageDataFiles = 1 << 16;
 /// Sequences within sequences.
 constexpr std::uint64_t dicomNesting = 64;
 constexpr std::uint64_t bins = 1 << 20;

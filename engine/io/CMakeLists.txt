@@ -12,5 +12,6 @@ find_package(ITK REQUIRED COMPONENTS ITKIOBMP ITKIOGDCM ITKIOJPEG ITKIOMeta ITKI
 
 # ITK_USE_FILE is left out: it would register, and so load at each start, every reader that ITK has.
 target_include_directories(voxql_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
-target_link_libraries(voxql_io PRIVATE ${ITK_LIBRARIES} ${DEFLATE_LIBRARY} ZLIB::ZLIB BZip2::BZip2 JPEG::JPEG TIFF::TIFF)
+target_compile_definitions(voxql_io PRIVATE VOXQL_ITK_GDCM_LIBRARY="$<TARGET_SONAME_FILE_NAME:ITKIOGDCM>")
+target_link_libraries(voxql_io PRIVATE ${CMAKE_DL_LIBS} ${ITK_LIBRARIES} ${DEFLATE_LIBRARY} ZLIB::ZLIB BZip2::BZip2 JPEG::JPEG TIFF::TIFF)
 target_link_options(voxql_io INTERFACE LINKER:--as-needed)

@@ -84,6 +84,17 @@ bool inflateQuickly(Room room, Bytes packed) {
   return room.empty();
 }
 
+template <typename Bound, typename Compress>
+Buffer pack(Bytes plain, int level, Bound bound, Compress compress) {
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  Buffer packed(bound(compressor.get(), plain.size()));
+  const Room room = packed.room();
+  packed.shrink(compress(compressor.get(), plain.data(), plain.size(), room.data(), room.size()));
+  return packed;
+}
+
 }  // namespace
 
 void requireRoomFor(std::uint64_t claimed, std::uint64_t packed, std::uint64_t expansion) {
@@ -147,15 +158,8 @@ void bunzipInto(Room room, Bytes packed) {
   requireFilled(filled, room.size());
 }
 
-Buffer gzip(Bytes plain) {
-  constexpr int fastest = 1;
-  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
-      libdeflate_alloc_compressor(fastest), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  Buffer packed(libdeflate_gzip_compress_bound(compressor.get(), plain.size()));
-  const Room room = packed.room();
-  packed.shrink(libdeflate_gzip_compress(compressor.get(), plain.data(), plain.size(), room.data(), room.size()));
-  return packed;
-}
+Buffer gzip(Bytes plain) { return pack(plain, 1, libdeflate_gzip_compress_bound, libdeflate_gzip_compress); }
+
+Buffer storeAsZlib(Bytes plain) { return pack(plain, 0, libdeflate_zlib_compress_bound, libdeflate_zlib_compress); }
 
 }  // namespace voxql::io

@@ -28,4 +28,7 @@ void bunzipInto(Room room, Bytes packed);
 
 Buffer gzip(Bytes plain);
 
+/// A zlib stream that is not compressed.
+Buffer storeAsZlib(Bytes plain);
+
 }  // namespace voxql::io

@@ -3,8 +3,8 @@
 #include <new>
 
 #include "io/compression.hpp"
-#include "io/geometry.hpp"
 #include "io/nifti.hpp"
+#include "io/readers.hpp"
 #include "io/text.hpp"
 #include "voxql/error.hpp"
 #include "voxql/files.hpp"
@@ -39,6 +39,7 @@ namespace {
 }
 
 Image readByContent(const std::filesystem::path& path, Reading& reading) {
+  if (is_directory(path)) return readDicomFolder(path, reading);
   const InputFile file(path);
   // Bare voxels can look like anything, so here alone the name comes first.
   if (const auto headerPath = pairedHeader(path)) {
@@ -46,7 +47,18 @@ Image readByContent(const std::filesystem::path& path, Reading& reading) {
     if (isNifti(unpackedStart(header))) return readNifti(header, reading, path);
   }
   const std::string start = file.start(4096);
+  // A DICOM preamble may hold a TIFF header, so DICOM is tried before that.
   if (isNifti(unpackedStart(file))) return readNifti(file, reading, std::nullopt);
+  for (const auto& [matches, read] : {std::pair{&isDicom, &readDicomFile},
+                                      {isNrrd, readNrrd},
+                                      {isTiff, readTiff},
+                                      {isPng, readPng},
+                                      {isJpeg, readJpeg},
+                                      {isBmp, readBmp},
+                                      {isPnm, readPnm},
+                                      {isMetaImage, readMetaImage}}) {
+    if (matches(start)) return read(file, reading);
+  }
   refuseUnknownContent(file, start);
 }
 

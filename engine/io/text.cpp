@@ -17,6 +17,10 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(whiteSpace) + 1);
 }
 
+std::string_view withoutByteOrderMark(std::string_view text) {
+  return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 64;
   std::string shown(text.substr(0, longest));

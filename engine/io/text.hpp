@@ -15,6 +15,7 @@ constexpr std::string_view whiteSpace = " \t\r\n\v\f";
 
 std::string lowerCase(std::string_view text);
 std::string_view trimmed(std::string_view text);
+std::string_view withoutByteOrderMark(std::string_view text);
 /// Short and printable, for a message.
 std::string excerpt(std::string_view text);
 

@@ -3,6 +3,7 @@
 #include "core/grid.hpp"
 #include "core/limits.hpp"
 #include "io/conversion.hpp"
+#include "io/itk_bridge.hpp"
 #include "io/save_rules.hpp"
 #include "io/text.hpp"
 #include "io/writing.hpp"
@@ -26,11 +27,28 @@ struct OutputFormat {
   std::size_t longestAxis = limits::axisLength;
 };
 
+template <ItkFormat Format>
+void writeWithItk(const std::filesystem::path& path, const Image& image) {
+  writeParts(path, {encodeWithItk(Format, image).bytes()});
+}
+
 constexpr OutputFormat outputFormats[] = {
     {".nii.gz", writeGzippedNifti},
     {".nii", writeNifti},
     {".hdr", writeNiftiPair},
     {".img", writeNiftiPair},
+    {".nrrd", writeNrrd},
+    {".nhdr", writeDetachedNrrd},
+    {".mha", writeMetaImage},
+    {".mhd", writeDetachedMetaImage},
+    {".tif", writeWithItk<ItkFormat::tiff>, Samples::tiff, {1, 4, 3, 4}},
+    {".tiff", writeWithItk<ItkFormat::tiff>, Samples::tiff, {1, 4, 3, 4}},
+    {".png", writeWithItk<ItkFormat::png>, Samples::bytesOrWords, {1, 2, 3, 4}, 1'000'000},
+    {".jpg", writeWithItk<ItkFormat::jpeg>, Samples::bytes, {1, 1, 3, 3}, 65'500},
+    {".jpeg", writeWithItk<ItkFormat::jpeg>, Samples::bytes, {1, 1, 3, 3}, 65'500},
+    {".bmp", writeWithItk<ItkFormat::bmp>, Samples::bytes, {1, 4, 3, 4}},
+    {".pgm", writePnm, Samples::bytesOrWords, {1, 1, 1, 1}},
+    {".ppm", writePnm, Samples::bytesOrWords, {3, 3, 3, 3}},
 };
 
 const OutputFormat& formatOf(const std::filesystem::path& path) {

@@ -1,5 +1,7 @@
 #include "io/writing.hpp"
 
+#include <climits>
+
 #include "core/atomic_file.hpp"
 
 namespace voxql::io {
@@ -8,6 +10,12 @@ void writeParts(const std::filesystem::path& path, std::initializer_list<Bytes> 
   StagedFile file(path);
   for (const Bytes part : parts) file.append(part);
   file.commit();
+}
+
+bool canReferTo(const std::filesystem::path& path, Bytes name) {
+  std::error_code ignored;
+  return !is_symlink(path, ignored) && name.find_first_of("%\r\n") == Bytes::npos && name.find_first_of(" \t=:") != 0 &&
+         !name.starts_with("LIST") && name.size() <= NAME_MAX;
 }
 
 void writePair(const FilePair& pair) {

@@ -23,9 +23,17 @@ struct FilePair {
 /// At every moment the header's path leads to the whole old image or the whole new one.
 void writePair(const FilePair& pair);
 
+/// Whether a text header at `path` can name a data file `name` so that every reader finds it.
+bool canReferTo(const std::filesystem::path& path, Bytes name);
+
 // Each is given an image of a type and a number of channels that its format has.
 void writeNifti(const std::filesystem::path& path, const Image& image);
 void writeGzippedNifti(const std::filesystem::path& path, const Image& image);
 void writeNiftiPair(const std::filesystem::path& path, const Image& image);
+void writeNrrd(const std::filesystem::path& path, const Image& image);
+void writeDetachedNrrd(const std::filesystem::path& path, const Image& image);
+void writeMetaImage(const std::filesystem::path& path, const Image& image);
+void writeDetachedMetaImage(const std::filesystem::path& path, const Image& image);
+void writePnm(const std::filesystem::path& path, const Image& image);
 
 }  // namespace voxql::io

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <tiffio.h>
+
+#include <optional>
+#include <string>
+
+#include "io/bytes.hpp"
+
+namespace voxql::io {
+
+/// A TIFF in memory, opened so that libtiff prints nothing and no read past its end goes unnoticed.
+class TiffFile {
+ public:
+  explicit TiffFile(Bytes contents);
+  TiffFile(const TiffFile&) = delete;
+  TiffFile& operator=(const TiffFile&) = delete;
+
+  TIFF* handle() const { return tiff_.get(); }
+
+  template <typename T>
+  T tag(std::uint32_t number, T otherwise = {}) const {
+    TIFFGetField(handle(), number, &otherwise);
+    return otherwise;
+  }
+
+  /// False at the last page.
+  bool nextPage();
+  /// Unpacks a tile, or a strip where there are no tiles.
+  void readBlock(std::uint32_t index, Room room);
+
+ private:
+  static tmsize_t read(thandle_t self, void* to, tmsize_t count);
+  static toff_t seek(thandle_t self, toff_t offset, int whence);
+  static int noteError(TIFF*, void* self, const char* module, const char* format, va_list values);
+  static int noteWarning(TIFF*, void* self, const char* module, const char* format, va_list values);
+  void require(bool succeeded) const;
+
+  Bytes contents_;
+  std::uint64_t position_ = 0;
+  bool readPastEnd_ = false;
+  std::array<char, 200> error_{};
+  std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
+};
+
+}  // namespace voxql::io
