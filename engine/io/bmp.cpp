@@ -49,7 +49,8 @@ struct BmpHeader {
 
 /// One palette index a byte. Pixels that the runs pass over are 0.
 std::string expandRuns(const BmpHeader& header, Bytes file) {
-  const auto [width, height, depth] = header.grid.size;
+  const std::size_t width = header.grid.size[0];
+  const std::size_t height = header.grid.size[1];
   std::string indices(width * height, '\0');
   std::size_t x = 0;
   std::size_t y = 0;
