@@ -32,3 +32,7 @@ KERNEL finish_range(global const float2* partials, const uint count, const uint 
   REDUCE_GROUP(range, shared, join_ranges);
   if (get_local_id(0) == 0) numbers[out] = range.x > range.y ? NAN : (highest ? range.y : range.x) + 0.0f;
 }
+
+KERNEL count_to_number(global const uint* counts, const uint index, global double* numbers, const uint out) {
+  if (get_global_id(0) == 0) numbers[out] = counts[index];
+}

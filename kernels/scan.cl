@@ -5,8 +5,9 @@ INLINE uint term_at(global const uint* values, const uint i, const uint countBit
   return countBits ? popcount(values[i]) : values[i];
 }
 
-KERNEL scan_totals(global const uint* values, const uint count, const uint stretch, const uint countBits,
+KERNEL scan_totals(global const uint* values, const uint count, const uint stretch, const uint countBits, const uint start,
                    global uint* totals) {
+  values += start;
   const uint first = get_group_id(0) * GROUP * stretch;
   uint sum = 0;
   FOR_EACH_IN_GROUP(i, GROUP * stretch) sum += first + i < count ? term_at(values, first + i, countBits) : 0;
@@ -16,9 +17,10 @@ KERNEL scan_totals(global const uint* values, const uint count, const uint stret
 }
 
 // Writes count + 1 sums; the last is the total.
-KERNEL scan_spread(global const uint* restrict values, const uint count, const uint stretch, const uint countBits,
+KERNEL scan_spread(global const uint* restrict values, const uint count, const uint stretch, const uint countBits, const uint start,
                    global const uint* restrict totals, global uint* restrict sums) {
   local uint shared[GROUP];
+  values += start;
   uint before = 0;
   FOR_EACH_IN_GROUP(group, get_group_id(0)) before += totals[group];
   REDUCE_GROUP(before, shared, PLUS);

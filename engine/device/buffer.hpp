@@ -24,6 +24,7 @@ class Buffer {
   Buffer(std::shared_ptr<DeviceBlock> block, std::size_t bytes) : block_(std::move(block)), bytes_(bytes) {}
 
   explicit operator bool() const { return block_ != nullptr; }
+  bool isShared() const { return block_.use_count() > 1; }
   std::size_t bytes() const { return bytes_; }
   std::size_t capacity() const { return block_ ? block_->capacity : 0; }
   _cl_mem* memory() const { return block_ ? block_->memory : nullptr; }

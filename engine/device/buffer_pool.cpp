@@ -29,11 +29,14 @@ void BufferPool::releaseIdleUntil(std::uint64_t held) {
 }
 
 Buffer BufferPool::take(std::size_t bytes) {
-  const std::size_t capacity = capacityFor(bytes);
+  std::size_t capacity = capacityFor(bytes);
   const std::lock_guard lock(mutex_);
   cl::Buffer memory;
-  if (const auto fit = idle_.find(capacity); fit != idle_.end()) {
-    memory = std::move(fit->second);
+  // Near the limit only an exact fit will do, so that whatever fits by its own sizes does fit.
+  const std::size_t loosest = held_ < limit_ / 8 ? capacity + capacity / 4 : capacity;
+  if (const auto fit = idle_.lower_bound(capacity); fit != idle_.end() && fit->first <= loosest) {
+    capacity = fit->first;
+    memory = std::move(fit->second.memory);
     idle_.erase(fit);
   } else {
     if (capacity > limit_) return {};
@@ -60,12 +63,22 @@ Buffer BufferPool::take(std::size_t bytes) {
 
 void BufferPool::giveBack(cl::Buffer memory, std::size_t capacity) {
   const std::lock_guard lock(mutex_);
-  idle_.emplace(capacity, std::move(memory));
+  idle_.emplace(capacity, Idle{std::move(memory), age_});
 }
 
 void BufferPool::releaseIdle() {
   const std::lock_guard lock(mutex_);
   releaseIdleUntil(0);
+}
+
+void BufferPool::releaseStale() {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(idle_, [this](const auto& entry) {
+    const bool stale = entry.second.since + 1 < age_;
+    if (stale) held_ -= entry.first;
+    return stale;
+  });
+  ++age_;
 }
 
 std::uint64_t BufferPool::held() const {

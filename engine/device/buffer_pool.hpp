@@ -20,12 +20,19 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   /// An empty buffer if neither the limit nor the device leaves room.
   Buffer take(std::size_t bytes);
   void releaseIdle();
+  /// Releases the buffers that have lain idle since before the call before this one.
+  void releaseStale();
 
   std::uint64_t held() const;
   std::uint64_t peak() const;
   void resetPeak();
 
  private:
+  struct Idle {
+    cl::Buffer memory;
+    std::uint64_t since;
+  };
+
   cl::Buffer create(std::size_t capacity);
   void releaseIdleUntil(std::uint64_t held);
   void giveBack(cl::Buffer memory, std::size_t capacity);
@@ -35,7 +42,8 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   std::uint64_t limit_;
   // An image handle may be dropped on any thread.
   mutable std::mutex mutex_;
-  std::multimap<std::size_t, cl::Buffer> idle_;
+  std::multimap<std::size_t, Idle> idle_;
+  std::uint64_t age_ = 0;
   std::uint64_t held_ = 0;
   std::uint64_t peak_ = 0;
 };

@@ -17,6 +17,12 @@ namespace {
 constexpr std::size_t wideGroup = 256;
 constexpr std::size_t stagingBytes = 2 << 20;
 
+/// In the units of `--memory-limit`, rounded up.
+std::string describeBytes(std::uint64_t bytes) {
+  const int shift = bytes < 4 << 20 ? 10 : 20;
+  return fmt::format("{}{} ({} bytes)", ((bytes - 1) >> shift) + 1, shift == 10 ? 'K' : 'M', bytes);
+}
+
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
@@ -122,6 +128,7 @@ struct Device::State {
   Programs programs;
   std::map<std::string, Buffer, std::less<>> constants;
   std::function<bool()> reclaim;
+  std::function<void()> pulse;
 
   bool rehearsing = false;
   std::uint64_t rehearsedBytes = 0;
@@ -152,10 +159,14 @@ Buffer Device::allocate(std::size_t bytes) {
     state_->constants.clear();
   }
   const std::uint64_t need = heldBytes() + BufferPool::capacityFor(bytes);
-  throw Error(fmt::format("it needs at least {:.1f}M of device memory, and {} {:.1f}M",
-                          static_cast<double>(need) / (1 << 20),
-                          need > state_->limit ? "the memory limit is" : "the device has less free than its limit of",
-                          static_cast<double>(state_->limit) / (1 << 20)));
+  requireRoomFor(need);
+  throw Error(fmt::format("needs {} of device memory, and the device has less free", describeBytes(need)));
+}
+
+void Device::requireRoomFor(std::uint64_t bytes) const {
+  if (bytes <= state_->limit) return;
+  throw Error(fmt::format("needs at least {} of device memory at once, which is past the memory limit of {}",
+                          describeBytes(bytes), describeBytes(state_->limit)));
 }
 
 Buffer Device::constant(std::span<const std::byte> bytes) {
@@ -172,7 +183,11 @@ void Device::setReclaimer(std::function<bool()> reclaim) { state_->reclaim = std
 std::uint64_t Device::memoryLimit() const { return state_->limit; }
 std::uint64_t Device::heldBytes() const { return state_->pool->held(); }
 std::uint64_t Device::peakBytes() const { return state_->pool->peak(); }
-void Device::resetPeak() { state_->pool->resetPeak(); }
+
+void Device::beginRun() {
+  state_->pool->releaseStale();
+  state_->pool->resetPeak();
+}
 
 void Device::releaseIdleBuffers() {
   state_->constants.clear();
@@ -217,7 +232,11 @@ void Device::launch(const Kernel& kernel, std::size_t groups, std::span<const Ar
   const cl_int status =
       state.queue.enqueueNDRangeKernel(built, cl::NullRange, groups * sized.group, sized.group, nullptr, event);
   if (status != CL_SUCCESS) requireSuccess(status, fmt::format("launch {}", kernel.name));
-  ++state.traffic.launches;
+  // Draining now and then also bounds the memory that the driver's queue takes.
+  const std::uint64_t period = !state.pulse ? 4096 : state.found.info.type == "cpu" ? 4 : 256;
+  if (++state.traffic.launches % period != 0) return;
+  finish();
+  if (state.pulse) state.pulse();
 }
 
 std::size_t Device::groupsFor(std::size_t count) const {
@@ -235,6 +254,7 @@ void Device::finish() {
   if (!state_->rehearsing) requireSuccess(state_->queue.finish(), "finish its work");
 }
 
+void Device::setPulse(std::function<void()> pulse) { state_->pulse = std::move(pulse); }
 void Device::setRehearsing(bool rehearsing) { state_->rehearsing = rehearsing; }
 bool Device::rehearsing() const { return state_->rehearsing; }
 

@@ -66,6 +66,8 @@ class Device {
 
   /// Uninitialised. Calls the reclaimer until there is room, and throws Error if there is none.
   Buffer allocate(std::size_t bytes);
+  /// Throws Error, saying what is needed, if that many bytes are past the memory limit.
+  void requireRoomFor(std::uint64_t bytes) const;
   /// A small read-only table, uploaded once for each content.
   Buffer constant(std::span<const std::byte> bytes);
   /// `reclaim` drops or spills something, and returns false when it has nothing left.
@@ -73,7 +75,8 @@ class Device {
   std::uint64_t memoryLimit() const;
   std::uint64_t heldBytes() const;
   std::uint64_t peakBytes() const;
-  void resetPeak();
+  /// Starts the peak afresh, and releases the buffers that the last runs had no use for.
+  void beginRun();
   void releaseIdleBuffers();
 
   /// Pinned where that helps and can be had; else null.
@@ -91,6 +94,8 @@ class Device {
   /// Groups that just fill the device, for a kernel that pays for each group, as a reduction does.
   std::size_t fewGroupsFor(std::size_t count) const;
   void finish();
+  /// `pulse` is called between launches, with the queue drained often enough for it to stop long work by throwing.
+  void setPulse(std::function<void()> pulse);
 
   /// While rehearsing, nothing is allocated, copied or run: launches are recorded and their programs noted.
   void setRehearsing(bool rehearsing);

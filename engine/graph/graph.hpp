@@ -45,6 +45,8 @@ class Graph {
  public:
   /// The node's index. A node that differs from an earlier one only in its origin is that earlier one.
   NodeId add(const Node& node);
+  /// Puts another node of the same value in its place. It is not shared, so this is for after the last add().
+  void replace(NodeId id, const Node& node) { nodes_[id] = node; }
 
   const Node& operator[](NodeId id) const { return nodes_[id]; }
   NodeId size() const { return static_cast<NodeId>(nodes_.size()); }

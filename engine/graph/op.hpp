@@ -17,6 +17,8 @@ enum class Type : std::uint8_t {
   range,
 };
 
+constexpr bool isScalar(Type type) { return type == Type::number || type == Type::boolean; }
+
 /// The primitives. Operands are in ImgQL's order; k is a number, t a bool, a and b masks, u and v number images,
 /// m a model, and s a number or a number image, where at least one s of a node is an image.
 // clang-format off
@@ -47,7 +49,7 @@ enum class Op : std::uint8_t {
 
   // Models. A pass replaces these once the inputs' channels are known.
   intensity, red, green, blue, alpha,                               // (m)
-  compose,                                                          // 3 or 4 number images -> model
+  compose,                                                          // its channels -> model
   medianModel,                                                      // (m, k) -> model
 
   // Space.
@@ -61,7 +63,7 @@ enum class Op : std::uint8_t {
   median, meanFilter, minFilter, maxFilter, gaussian, gradient, haar, ihaar, neighbours, life,
 
   // Made by passes only.
-  channel,                                                          // (input); Node::value is the channel
+  channel,                                                          // Node::value is 4 times the input, plus the channel
   cached,                                                           // Node::value names a result of an earlier run
   label,                                                            // (a) -> labelling
   range, rangeMin, rangeMax,                                        // (u) -> range; (range) -> number

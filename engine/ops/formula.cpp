@@ -42,6 +42,7 @@ class FormulaWriter {
   struct Body {
     std::string statements;
     std::map<NodeId, std::string> names;
+    int count = 0;
   };
 
   bool needsVoxels(NodeId id) {
@@ -60,8 +61,11 @@ class FormulaWriter {
 
   std::string leaf(NodeId id) {
     const Type type = scope_.graph[id].type;
-    if (type == Type::number) return fmt::format("(float)numbers[slot{}]", positionIn(formula_.numbers, id));
-    if (type == Type::boolean) return fmt::format("numbers[slot{}] != 0 ? ~0u : 0u", positionIn(formula_.numbers, id));
+    if (isScalar(type)) {
+      formula_.numbers.push_back(id);
+      const std::string number = fmt::format("numbers[slot{}]", formula_.numbers.size() - 1);
+      return type == Type::number ? "(float)" + number : number + " != 0 ? ~0u : 0u";
+    }
     const std::size_t index = positionIn(formula_.buffers, id);
     if (type == Type::image) return fmt::format("load_octet({}, in{}, at)", openClName(scope_.storageOf(id)), index);
     return formula_.onWords ? fmt::format("load_words(in{}, at.word)", index) : fmt::format("in{}[at]", index);
@@ -89,13 +93,15 @@ class FormulaWriter {
     const Node& node = scope_.graph[id];
     const std::string code = scope_.isInside(id) ? operation(body, node) : leaf(id);
     const bool isBits = node.type == Type::mask || node.type == Type::boolean;
-    std::string name = fmt::format("t{}", body.names.size());
+    std::string name = fmt::format("t{}", body.count++);
     body.statements += fmt::format("  const {} {} = {};\n",
                                    !isBits            ? "float8"
                                    : formula_.onWords ? "Words"
                                                       : "uint",
                                    name, code);
-    return body.names[id] = std::move(name);
+    // Each use of a number is a parameter by itself, so that two thresholds that happen to be equal compile nothing.
+    if (!isScalar(node.type) && node.op != Op::fillImage) body.names[id] = name;
+    return name;
   }
 
   std::string signature() const {

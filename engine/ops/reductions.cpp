@@ -36,7 +36,7 @@ void finishRange(const Call& call, const Buffer& partials, bool highest, const B
   call.device.launch({"numbers", "finish_range"}, 1, {partials, count, std::uint32_t{highest}, numbers, slot});
 }
 
-Buffer prefixSums(const Call& call, const Buffer& words, std::size_t count, Summed summed) {
+Buffer prefixSums(const Call& call, const Buffer& words, std::size_t count, Summed summed, std::uint32_t start) {
   const std::size_t groups = call.device.fewGroupsFor((count + 3) / 4);
   const std::size_t items = groups * call.device.capabilities().group;
   const auto length = static_cast<std::uint32_t>(count);
@@ -44,8 +44,8 @@ Buffer prefixSums(const Call& call, const Buffer& words, std::size_t count, Summ
   const std::uint32_t countBits = summed == Summed::setBits;
   const Buffer totals = call.device.allocate(4 * groups);
   Buffer sums = call.device.allocate(4 * (count + 1));
-  call.device.launch({"scan", "scan_totals"}, groups, {words, length, stretch, countBits, totals});
-  call.device.launch({"scan", "scan_spread"}, groups, {words, length, stretch, countBits, totals, sums});
+  call.device.launch({"scan", "scan_totals"}, groups, {words, length, stretch, countBits, start, totals});
+  call.device.launch({"scan", "scan_spread"}, groups, {words, length, stretch, countBits, start, totals, sums});
   return sums;
 }
 

@@ -1,0 +1,74 @@
+#include <algorithm>
+
+#include "ops/distance.hpp"
+#include "ops/lowerings.hpp"
+#include "ops/metric.hpp"
+
+namespace voxql {
+namespace {
+
+constexpr std::uint32_t longestHalfChord = 32;
+// Past this many, a transform is quicker on both a GPU and a CPU.
+constexpr std::size_t mostChords = 900;
+
+/// An int4 of kernels/ball.cl.
+struct Chord {
+  std::uint32_t rowOffset, sliceOffset, widening, halfLength;
+};
+
+/// A quarter of the ball's chords along x, longest first; none if the ball is too large for a dilation of bits.
+std::vector<Chord> chordsOf(const Layout& layout, const Metric& metric, std::uint64_t square) {
+  if (metric.reach(0, square) > longestHalfChord) return {};
+  std::vector<Chord> chords;
+  for (std::uint32_t z = 0; z <= metric.reach(2, square); ++z) {
+    const std::uint64_t inSlice = square - metric.weights[2] * z * z;
+    const std::uint32_t lastY = metric.reach(1, inSlice);
+    if (chords.size() + lastY >= mostChords) return {};
+    for (std::uint32_t y = 0; y <= lastY; ++y) {
+      chords.push_back({y * layout.rowWords, z * layout.rowWords * layout.height, 0,
+                        metric.reach(0, inSlice - metric.weights[1] * y * y)});
+    }
+  }
+  std::ranges::stable_sort(chords, std::greater(), &Chord::halfLength);
+  for (std::size_t index = 0; index < chords.size(); ++index) {
+    chords[index].widening = chords[index].halfLength - (index + 1 < chords.size() ? chords[index + 1].halfLength : 0);
+  }
+  return chords;
+}
+
+Buffer dilateBits(const Call& call, const std::vector<Chord>& chords) {
+  const Layout& layout = call.layout;
+  const Capabilities& device = call.device.capabilities();
+  const std::size_t pieces = device.cpuShape ? (layout.rowWords + 7) / 8 * layout.rows() : layout.words;
+  const std::size_t piecesEach = (device.cpuShape ? 64 : device.group) - 2;
+  const Buffer table = call.device.constant(std::as_bytes(std::span(chords)));
+  Buffer out = call.newMask();
+  call.device.launch(
+      {"ball", "dilate_by_ball"}, (pieces + piecesEach - 1) / piecesEach,
+      {layout, call.fields[0].buffer, call.negated ? ~0U : 0U, table, static_cast<std::uint32_t>(chords.size()), out});
+  return out;
+}
+
+/// With a ball of one voxel, a dilation just negates where it is asked to.
+Buffer operandOf(const Call& call) { return call.negated ? dilateBits(call, {Chord{}}) : call.fields[0].buffer; }
+
+}  // namespace
+
+Field lower::ball(const Call& call) {
+  const float furthest = furthestWithin(call.values[1], call.node.op == Op::openBall);
+  if (!(furthest >= 0)) return {call.newFilled(call.layout.words)};
+
+  const Metric metric(call.grid);
+  const std::uint64_t square = metric.squareWithin(furthest);
+  // A radius that reaches `far` takes in the whole image even around nothing, which no dilation does.
+  const std::vector<Chord> chords =
+      furthest < Metric::far ? chordsOf(call.layout, metric, square) : std::vector<Chord>();
+  if (!chords.empty()) return {dilateBits(call, chords)};
+
+  const Buffer distances = distanceTransform(call, {.sites = operandOf(call), .cutoff = square});
+  const Buffer out = call.newMask();
+  call.launchOver({"near_enough", "keep_near_enough"}, call.layout.octets(), {call.layout, distances, furthest, out});
+  return {out};
+}
+
+}  // namespace voxql

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <limits>
+
+#include "ops/call.hpp"
+
+namespace voxql {
+
+struct DistanceRequest {
+  Buffer sites;
+  /// If set, distances are negative in this mask.
+  Buffer inside;
+  /// Distances whose square, in the grid's Metric, is past this may come out as any distance past it.
+  std::uint64_t cutoff = std::numeric_limits<std::uint64_t>::max();
+};
+
+/// A float image of the distance to the nearest site.
+Buffer distanceTransform(const Call& call, const DistanceRequest& request);
+
+}  // namespace voxql

@@ -1,0 +1,26 @@
+#include "ops/histogram.hpp"
+#include "ops/lowerings.hpp"
+#include "ops/reductions.hpp"
+
+namespace voxql {
+
+Field lower::otsu(const Call& call) {
+  const Field& image = call.fields[0];
+  const Buffer& mask = call.fields[1].buffer;
+  const auto count = static_cast<std::uint32_t>(call.values[2]);
+  const BoundFormula chain = call.plainFormula(image, mask);
+
+  const Buffer ends = call.device.allocate(3 * sizeof(double));
+  const Buffer partials = partialRanges(call, chain);
+  finishRange(call, partials, false, ends, 0);
+  finishRange(call, partials, true, ends, 1);
+  const Buffer counts = countBins(call, chain, {Binning::Rule::otsu, count, ends, 0, 1});
+
+  const Kernel place{"otsu", "place_threshold", voxelDefine(image.storage)};
+  const Buffer out = call.newMask();
+  call.device.launch(place, 1, {counts, count, ends});
+  call.launchOver(place.named("keep_above"), call.layout.octets(), {call.layout, image.buffer, mask, ends, out});
+  return {out};
+}
+
+}  // namespace voxql

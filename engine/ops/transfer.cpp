@@ -1,0 +1,97 @@
+#include "ops/transfer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace voxql {
+namespace {
+
+std::string_view openClName(VoxelType type) {
+  constexpr std::string_view names[] = {"uchar", "char",  "ushort", "short", "uint",
+                                        "int",   "ulong", "long",   "float", "double"};
+  return names[static_cast<std::size_t>(type)];
+}
+
+/// A buffer through which an image's dense rows pass, some at a time, so that it stays small.
+struct Staging {
+  Staging(Device& device, const Layout& layout, std::size_t imageBytes) : rowBytes(imageBytes / layout.rows()) {
+    const std::size_t budget = std::min<std::uint64_t>(40 << 20, device.memoryLimit() / 16);
+    rows = static_cast<std::uint32_t>(std::clamp<std::size_t>(budget / rowBytes, 1, layout.rows()));
+    buffer = device.allocate(rows * rowBytes);
+  }
+
+  std::size_t rowBytes;
+  std::uint32_t rows;
+  Buffer buffer;
+};
+
+Buffer newFlag(Device& device) {
+  Buffer flag = device.allocate(sizeof(std::uint32_t));
+  device.launch({"numbers", "fill_words"}, 1, {flag, 1U, 0U});
+  return flag;
+}
+
+bool isRaised(Device& device, const Buffer& flag) {
+  std::uint32_t raised = 0;
+  device.read(flag, std::as_writable_bytes(std::span(&raised, 1)));
+  return raised != 0;
+}
+
+}  // namespace
+
+UploadedImage uploadImage(Device& device, const Image& image) {
+  const Layout layout(image.grid().squeezed());
+  const Storage storage = storageFor(image.type());
+  const bool floating = image.type() == VoxelType::float32 || image.type() == VoxelType::float64;
+  const Kernel pad{
+      "upload", "pad_rows",
+      fmt::format("{} -DSOURCE={}{}", voxelDefine(storage), openClName(image.type()), floating ? " -DFLOATING" : "")};
+  const auto channels = static_cast<std::uint32_t>(image.channels());
+  UploadedImage uploaded;
+  for (std::uint32_t channel = 0; channel < channels; ++channel) {
+    uploaded.channels.push_back({device.allocate(layout.imageBytes(storage)), storage});
+  }
+  const Buffer nonFinite = floating ? newFlag(device) : Buffer();
+  const Staging staging(device, layout, image.byteCount());
+  for (std::uint32_t first = 0; first < layout.rows(); first += staging.rows) {
+    const auto rows = static_cast<std::uint32_t>(std::min<std::size_t>(staging.rows, layout.rows() - first));
+    if (!device.rehearsing())
+      device.write(staging.buffer, {image.data() + first * staging.rowBytes, rows * staging.rowBytes});
+    for (std::uint32_t channel = 0; channel < channels; ++channel) {
+      device.launch(
+          pad, device.groupsFor(std::size_t{rows} * layout.rowWords * 4),
+          {layout, staging.buffer, first, rows, channel, channels, uploaded.channels[channel].buffer, nonFinite});
+    }
+  }
+  uploaded.hadNonFinite = floating && isRaised(device, nonFinite);
+  return uploaded;
+}
+
+Image downloadImage(Device& device, const Grid& grid, std::span<const Field> channels, bool isMask,
+                    const ImageAllocator& allocate) {
+  const Layout layout(grid.squeezed());
+  const VoxelType type = isMask ? VoxelType::uint8 : VoxelType::float32;
+  const auto count = static_cast<std::uint32_t>(channels.size());
+  Image image = device.rehearsing() ? Image() : Image(grid, type, static_cast<int>(count), allocate);
+  const Staging staging(device, layout, grid.voxelCount() * count * sizeOf(type));
+  for (std::uint32_t first = 0; first < layout.rows(); first += staging.rows) {
+    const auto rows = static_cast<std::uint32_t>(std::min<std::size_t>(staging.rows, layout.rows() - first));
+    for (std::uint32_t channel = 0; channel < count; ++channel) {
+      device.launch({"download", "unpad_rows", isMask ? "" : voxelDefine(channels[channel].storage)},
+                    device.groupsFor(std::size_t{rows} * layout.rowWords * 4),
+                    {layout, channels[channel].buffer, first, rows, channel, count, staging.buffer});
+    }
+    if (!image.empty()) device.read(staging.buffer, {image.data() + first * staging.rowBytes, rows * staging.rowBytes});
+  }
+  return isMask ? image.asMask() : image;
+}
+
+bool sameVoxels(Device& device, const Buffer& a, const Buffer& b) {
+  const Buffer differ = newFlag(device);
+  const auto vectors = static_cast<std::uint32_t>(a.bytes() / 16);
+  device.launch({"same_bytes", "compare_buffers"}, device.groupsFor(vectors), {a, b, vectors, differ});
+  return !isRaised(device, differ);
+}
+
+}  // namespace voxql

@@ -1,0 +1,1 @@
+voxql_layer(passes voxql_ops)

@@ -1,0 +1,191 @@
+// Makes the steps. A voxel-by-voxel node joins the kernel of its readers when they are all in one; with rewrites off,
+// every node is a step by itself.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ops/primitives.hpp"
+#include "passes/passes.hpp"
+
+namespace voxql {
+namespace {
+
+// Caps that keep a kernel's registers, arguments and compile time in bounds.
+constexpr std::size_t mostNodes = 40;
+constexpr std::size_t mostBuffers = 12;
+constexpr std::size_t mostImages = 6;
+constexpr std::size_t mostNears = 3;
+// What lies under a `near` is computed for every neighbouring word.
+constexpr std::size_t mostUnderNear = 6;
+
+Role roleOf(const Node& node) { return primitive(node.op).role; }
+bool isFormulaPart(const Node& node) {
+  return roleOf(node) == Role::words || roleOf(node) == Role::voxels || roleOf(node) == Role::near;
+}
+bool isVoxelData(const Node& node) { return node.type == Type::mask || node.type == Type::image; }
+
+/// Reads no image, so each kernel computes it for itself.
+bool isGenerator(const Node& node) {
+  return node.op == Op::fillMask || node.op == Op::fillImage || node.op == Op::border || node.op == Op::x ||
+         node.op == Op::y || node.op == Op::z;
+}
+
+/// The kernel that a node heads. One works on words or on voxels, so it cannot hold both `near` and number images.
+struct KernelGroup {
+  std::size_t nodes = 0, nears = 0, underNear = 0;
+  bool hasVoxels = false;
+  std::vector<NodeId> buffers;
+};
+
+struct FusionState {
+  std::uint32_t readers = 0;
+  /// Whether it is, or is plain logic that alone reads, a `near` or a comparison.
+  bool leadsToNear = false, leadsToVoxels = false;
+  bool mustBeStored = false, underNear = false;
+  /// The head of the kernel that its readers are in, and then the one that it is in.
+  NodeId head = noNode;
+};
+
+class Fuser {
+ public:
+  Fuser(Plan& plan, const PlanContext& context)
+      : plan_(plan),
+        graph_(plan.graph),
+        enabled_(context.optimize),
+        imagesAllowed_(
+            std::clamp<std::size_t>(context.memoryLimit / Layout(context.grid).imageBytes(), 4, mostImages + 2) - 2),
+        states_(graph_.size()),
+        groups_(graph_.size()) {}
+
+  std::size_t run() {
+    survey();
+    for (const NodeId output : plan_.outputs) states_[output].mustBeStored = true;
+    for (NodeId id = graph_.size(); id-- > 0;) place(id);
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (states_[id].head == id) plan_.steps.push_back(stepFor(id));
+    }
+    return fused_;
+  }
+
+ private:
+  void survey() {
+    const std::vector<bool> live = liveNodes(graph_, plan_.outputs);
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      for (const NodeId operand : graph_[id].operands()) states_[operand].readers += live[id] ? 1 : 0;
+    }
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      FusionState& state = states_[id];
+      state.leadsToNear = roleOf(graph_[id]) == Role::near;
+      state.leadsToVoxels = roleOf(graph_[id]) == Role::voxels;
+      if (roleOf(graph_[id]) != Role::words) continue;
+      for (const NodeId operand : graph_[id].operands()) {
+        state.leadsToNear |= states_[operand].readers == 1 && states_[operand].leadsToNear;
+        state.leadsToVoxels |= states_[operand].readers == 1 && states_[operand].leadsToVoxels;
+      }
+    }
+  }
+
+  bool readsNegation(const Node& node) const {
+    return enabled_ && roleOf(node) == Role::ball && graph_[node[0]].op == Op::maskNot;
+  }
+
+  std::vector<NodeId> buffersWith(const KernelGroup& group, NodeId id) const {
+    std::vector<NodeId> buffers = group.buffers;
+    std::erase(buffers, id);
+    for (const NodeId operand : graph_[id].operands()) {
+      if (!isVoxelData(graph_[operand]) || isGenerator(graph_[operand])) continue;
+      if (std::ranges::find(buffers, operand) == buffers.end()) buffers.push_back(operand);
+    }
+    return buffers;
+  }
+
+  bool mayJoin(NodeId id) const {
+    const FusionState& state = states_[id];
+    if (state.mustBeStored || !isFormulaPart(graph_[id])) return false;
+    const KernelGroup& group = groups_[state.head];
+    // Logic that leads to what this kernel cannot hold does better at the head of a kernel that can.
+    if (state.leadsToVoxels && group.nears > 0) return false;
+    if (state.leadsToNear && (group.hasVoxels || state.underNear || group.nears == mostNears)) return false;
+    if (group.nodes == mostNodes || (state.underNear && group.underNear == mostUnderNear)) return false;
+    const std::vector<NodeId> buffers = buffersWith(group, id);
+    const std::size_t images =
+        std::ranges::count(buffers, Type::image, [this](NodeId buffer) { return graph_[buffer].type; });
+    return buffers.size() <= mostBuffers && images <= imagesAllowed_;
+  }
+
+  /// Called after all of the node's readers.
+  void place(NodeId id) {
+    FusionState& state = states_[id];
+    const Node& node = graph_[id];
+    if (!state.mustBeStored && state.head == noNode) return;
+    if (mayJoin(id)) {
+      ++fused_;
+    } else {
+      state.head = id;
+      state.underNear = false;
+    }
+    const bool readsFormula = enabled_ && (isFormulaPart(node) || roleOf(node) == Role::reduction);
+    if (readsFormula) {
+      KernelGroup& group = groups_[state.head];
+      group.buffers = buffersWith(group, id);
+      ++group.nodes;
+      group.nears += roleOf(node) == Role::near ? 1 : 0;
+      group.underNear += state.underNear ? 1 : 0;
+      group.hasVoxels |= roleOf(node) == Role::voxels || (roleOf(node) == Role::reduction && node.op != Op::volume);
+    }
+    for (const NodeId operand : node.operands()) {
+      if (readsFormula && isGenerator(graph_[operand])) {
+        for (const NodeId number : graph_[operand].operands()) states_[number].mustBeStored = true;
+        continue;
+      }
+      FusionState& read = states_[readsNegation(node) && operand == node[0] ? graph_[operand][0] : operand];
+      read.mustBeStored |= !readsFormula || (read.head != noNode && read.head != state.head);
+      read.underNear |= state.underNear || roleOf(node) == Role::near;
+      read.head = state.head;
+    }
+  }
+
+  Step stepFor(NodeId id) const {
+    const Node& node = graph_[id];
+    Step step{.node = id, .negated = readsNegation(node)};
+    if (isFormulaPart(node) || roleOf(node) == Role::reduction) {
+      const FormulaScope scope{
+          graph_, [&](NodeId part) { return states_[part].head == id || (enabled_ && isGenerator(graph_[part])); },
+          [this](NodeId image) { return plan_.storage[image]; }};
+      NodeId image = noNode, mask = noNode;
+      for (const NodeId part : isFormulaPart(node) ? std::span(&id, 1) : node.operands()) {
+        if (isVoxelData(graph_[part])) {
+          (graph_[part].type == Type::image ? image : mask) = part;
+        } else {
+          step.inputs.push_back(part);
+        }
+      }
+      step.formula = writeFormula(scope, image, mask);
+      step.inputs.insert(step.inputs.end(), step.formula->buffers.begin(), step.formula->buffers.end());
+      step.inputs.insert(step.inputs.end(), step.formula->numbers.begin(), step.formula->numbers.end());
+    } else {
+      step.inputs.assign(node.operands().begin(), node.operands().end());
+      if (step.negated) step.inputs[0] = graph_[node[0]][0];
+    }
+    std::ranges::sort(step.inputs);
+    step.inputs.erase(std::unique(step.inputs.begin(), step.inputs.end()), step.inputs.end());
+    return step;
+  }
+
+  Plan& plan_;
+  const Graph& graph_;
+  bool enabled_;
+  std::size_t imagesAllowed_;
+  std::vector<FusionState> states_;
+  std::vector<KernelGroup> groups_;
+  std::size_t fused_ = 0;
+};
+
+}  // namespace
+
+std::string passes::fuse(Plan& plan, const PlanContext& context) {
+  const std::size_t fused = Fuser(plan, context).run();
+  return context.optimize ? fmt::format("{} nodes joined the kernels that read them", fused) : "off";
+}
+
+}  // namespace voxql

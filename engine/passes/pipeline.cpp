@@ -1,0 +1,36 @@
+#include "passes/passes.hpp"
+
+namespace voxql {
+namespace {
+
+struct PassRow {
+  const char* name;
+  std::string (*run)(Plan&, const PlanContext&);
+  /// Whether `--no-optimize` leaves it out.
+  bool isRewrite;
+};
+
+constexpr PassRow passOrder[] = {
+    {"resolve", passes::resolve, false},
+    {"simplify", passes::simplify, true},
+    {"distances", passes::thresholdDistances, true},
+    {"simplify", passes::simplify, true},
+    {"share", passes::share, true},
+    {"reuse", passes::reuse, false},
+    {"fuse", passes::fuse, false},
+    {"schedule", passes::schedule, false},
+    {"numbers", passes::placeNumbers, false},
+};
+
+}  // namespace
+
+Plan makePlan(const Graph& graph, std::vector<NodeId> outputs, const PlanContext& context) {
+  Plan plan{graph, std::move(outputs)};
+  for (const PassRow& pass : passOrder) {
+    plan.notes.push_back(std::string(pass.name) + ": " +
+                         (pass.isRewrite && !context.optimize ? "off" : pass.run(plan, context)));
+  }
+  return plan;
+}
+
+}  // namespace voxql

@@ -1,0 +1,84 @@
+#include "runtime/engine.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <cstdlib>
+
+#include "core/grid.hpp"
+#include "ops/transfer.hpp"
+
+namespace voxql {
+namespace {
+
+/// Without a limit of the user's, the cache leaves most of the device to other programs.
+std::uint64_t cacheBudget(const SessionOptions& options, const Device& device) {
+  return options.memoryLimit > 0 ? device.memoryLimit() : std::min<std::uint64_t>(device.memoryLimit() / 4, 1 << 30);
+}
+
+/// Equal for equal images, and seldom for different scans. It only picks the one to compare with.
+std::string fingerprintOf(const Image& image) {
+  constexpr std::size_t samples = 1021;
+  std::string sampled(samples, '\0');
+  for (std::size_t index = 0; index < samples; ++index) {
+    sampled[index] = static_cast<char>(image.data()[(image.byteCount() - 1) * index / (samples - 1)]);
+  }
+  return fmt::format("input {} {} {} {}", describeSize(image.grid().squeezed()), static_cast<int>(image.type()),
+                     image.channels(), std::hash<std::string>()(sampled));
+}
+
+std::atomic<std::uint64_t> enginesStarted = 0;
+
+}  // namespace
+
+Engine::Engine(const SessionOptions& options)
+    : device({options.device, options.memoryLimit, options.profile}),
+      residents(device),
+      cache(cacheBudget(options, device)),
+      cachesResults(options.cacheResults),
+      id_(++enginesStarted) {
+  device.setReclaimer([this] { return cache.dropOldest() || residents.spillOne(); });
+}
+
+bool Engine::haveSameVoxels(const ResidentImage& a, const ResidentImage& b) {
+  for (std::size_t channel = 0; channel < a.channels.size(); ++channel) {
+    // Too tight a limit for both at once just means that nothing is reused.
+    if (3 * a.channels[channel]->bytes + (64 << 10) > device.memoryLimit()) return false;
+    const Field first = residents.fetch(*a.channels[channel]);
+    if (!sameVoxels(device, first.buffer, residents.fetch(*b.channels[channel]).buffer)) return false;
+  }
+  return true;
+}
+
+std::shared_ptr<ResidentImage> Engine::upload(const Image& image, bool recognise) {
+  if (image.empty()) throw Error("an image has no voxels");
+  UploadedImage uploaded = uploadImage(device, image);
+  auto resident =
+      std::make_shared<ResidentImage>(ResidentImage{image.grid(), {}, uploaded.hadNonFinite, cache.freshKey(), id_});
+  for (Field& channel : uploaded.channels) resident->channels.push_back(residents.adopt(std::move(channel)));
+  if (!recognise) return resident;
+
+  const std::uint64_t key = cache.keyFor(fingerprintOf(image));
+  const ResultCache::Entry* entry = cache.find(key);
+  if (const std::shared_ptr<ResidentImage> known = entry != nullptr ? entry->input : nullptr;
+      known && haveSameVoxels(*known, *resident)) {
+    resident->identity = known->identity;
+  }
+  cache.store({.key = key, .input = resident, .bytes = resident->channels.size() * resident->channels[0]->bytes});
+  return resident;
+}
+
+void Engine::requireOwn(const ResidentImage& image) const {
+  if (image.owner != id_) throw Error("an image handle works only in the session that uploaded it");
+}
+
+std::shared_ptr<std::byte> Engine::hostMemory(const Grid& grid, VoxelType type, int channels) {
+  std::shared_ptr<std::byte> pinned = device.hostMemory(grid.voxelCount() * channels * sizeOf(type));
+  return pinned ? pinned : ordinaryMemory(grid, type, channels);
+}
+
+std::shared_ptr<std::byte> ordinaryMemory(const Grid& grid, VoxelType type, int channels) {
+  return {static_cast<std::byte*>(std::malloc(grid.voxelCount() * channels * sizeOf(type))), std::free};
+}
+
+}  // namespace voxql

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "device/device.hpp"
+#include "runtime/residents.hpp"
+#include "runtime/result_cache.hpp"
+#include "voxql/session.hpp"
+
+namespace voxql {
+
+/// What a session holds once its device has started.
+class Engine {
+ public:
+  explicit Engine(const SessionOptions& options);
+
+  /// Puts an image on the device. With `recognise`, one whose voxels are already there gets that one's identity.
+  std::shared_ptr<ResidentImage> upload(const Image& image, bool recognise);
+  /// Throws Error unless this engine uploaded it.
+  void requireOwn(const ResidentImage& image) const;
+  /// Pinned where that can be had. Safe on any thread.
+  std::shared_ptr<std::byte> hostMemory(const Grid& grid, VoxelType type, int channels);
+
+  Device device;
+  Residents residents;
+  ResultCache cache;
+  const bool cachesResults;
+
+ private:
+  bool haveSameVoxels(const ResidentImage& a, const ResidentImage& b);
+
+  std::uint64_t id_;
+};
+
+/// Ordinary memory, for an ImageAllocator to fall back on.
+std::shared_ptr<std::byte> ordinaryMemory(const Grid& grid, VoxelType type, int channels);
+
+}  // namespace voxql

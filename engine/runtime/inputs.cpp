@@ -1,0 +1,152 @@
+#include "runtime/inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <thread>
+
+#include "core/grid.hpp"
+
+namespace voxql {
+namespace {
+
+Grid withSpacing(Grid grid, const std::vector<double>& spacing) {
+  if (spacing.empty()) return grid;
+  if (spacing.size() < 2 || spacing.size() > 3) throw Error("a spacing has 2 or 3 numbers");
+  // Two numbers for a 3D grid with an axis of size 1 are for its other two axes.
+  const bool flat = spacing.size() == 2 && grid.squeezed().dimension < grid.dimension;
+  const int skipped = !flat ? -1 : grid.size[2] == 1 ? 2 : grid.size[1] == 1 ? 1 : 0;
+  std::size_t next = 0;
+  for (int axis = 0; axis < grid.dimension && next < spacing.size(); ++axis) {
+    if (axis != skipped) grid.spacing[axis] = spacing[next++];
+  }
+  requireUsable(grid);
+  return grid;
+}
+
+bool inSameSpace(const Grid& a, const Grid& b) {
+  bool same = true;
+  for (int axis = 0; axis < 3; ++axis) {
+    same &= std::abs(a.origin[axis] - b.origin[axis]) <= 1e-3 * a.spacing[0];
+    if (axis >= a.dimension) continue;
+    same &= std::abs(a.spacing[axis] - b.spacing[axis]) <= 1e-5 * a.spacing[axis];
+    for (int row = 0; row < 3; ++row)
+      same &= std::abs(a.direction[3 * row + axis] - b.direction[3 * row + axis]) <= 1e-4;
+  }
+  return same;
+}
+
+std::string nameOf(const Load& load) {
+  return load.path.empty() ? "the image " + load.name : '"' + load.path.string() + '"';
+}
+
+Error errorAtLoad(const Program& program, const Load& load, const std::string& cause) {
+  return load.path.empty() ? Error(cause) : program.errorAt(load.origin, cause);
+}
+
+}  // namespace
+
+Inputs::Inputs(const Program& program, const RunOptions& options, const Handles& handles, ImageAllocator allocate)
+    : program_(program), options_(options), allocate_(std::move(allocate)), sources_(program.loads.size()) {
+  std::size_t files = 0;
+  for (std::size_t index = 0; index < size(); ++index) {
+    const Load& load = program.loads[index];
+    files += load.path.empty() ? 0 : 1;
+    if (const auto handle = handles.find(load.name); load.path.empty() && handle != handles.end())
+      sources_[index].handle = handle->second;
+  }
+  const auto work = [this] {
+    for (std::size_t index = next_++; index < size(); index = next_++) obtain(index);
+  };
+  // A stand-in for the reader has usually decoded its one image already.
+  if (files == 0 || (files == 1 && options.read)) {
+    work();
+    return;
+  }
+  for (std::size_t count = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, files); count > 0; --count) {
+    workers_.push_back(std::async(std::launch::async, work));
+  }
+}
+
+LoadedImage Inputs::boundImage(std::size_t index) const {
+  if (handle(index)) return {};
+  const auto& image = std::get<Image>(options_.images.at(program_.loads[index].name));
+  if (image.empty()) throw Error(nameOf(program_.loads[index]) + " has no voxels");
+  return {image};
+}
+
+void Inputs::obtain(std::size_t index) {
+  Source& source = sources_[index];
+  const Load& load = program_.loads[index];
+  bool announced = false;
+  const auto announce = [&](const ImageHeader& header) {
+    if (!std::exchange(announced, true)) source.headerPromise.set_value(header);
+  };
+  const auto allocate = [&](const Grid& grid, VoxelType type, int channels) {
+    announce({grid, type, channels});
+    return allocate_(grid, type, channels);
+  };
+  try {
+    try {
+      LoadedImage loaded = load.path.empty() ? boundImage(index)
+                           : options_.read   ? options_.read(load.path)
+                                             : readImage(load.path, allocate);
+      const Image& image = loaded.image;
+      announce(source.handle ? ImageHeader{source.handle->grid, {}, static_cast<int>(source.handle->channels.size())}
+                             : ImageHeader{image.grid(), image.type(), image.channels()});
+      source.decodedAt = started_.milliseconds();
+      source.imagePromise.set_value(std::move(loaded));
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error& error) {
+      throw errorAtLoad(program_, load, error.cause());
+    }
+  } catch (...) {
+    if (!announced) source.headerPromise.set_exception(std::current_exception());
+    source.imagePromise.set_exception(std::current_exception());
+  }
+}
+
+ImageHeader Inputs::header(std::size_t index) const {
+  ImageHeader header = sources_[index].header.get();
+  header.grid = withSpacing(header.grid, options_.spacing);
+  return header;
+}
+
+const LoadedImage& Inputs::image(std::size_t index) const { return sources_[index].image.get(); }
+
+void Inputs::throwIfFailed() const {
+  for (const Source& source : sources_) {
+    if (source.image.wait_for(std::chrono::seconds(0)) == std::future_status::ready) source.image.get();
+  }
+}
+
+void Inputs::describe(Report& report) const {
+  for (std::size_t index = 0; index < size(); ++index) {
+    const Load &load = program_.loads[index], &firstLoad = program_.loads[0];
+    const Grid grid = header(index).grid.squeezed(), first = header(0).grid.squeezed();
+    if (grid.size != first.size) {
+      throw errorAtLoad(program_, load,
+                        fmt::format("all images must have one size, but {} is {} and {} is {}", nameOf(load),
+                                    describeSize(grid), nameOf(firstLoad), describeSize(first)));
+    }
+    if (!inSameSpace(first, grid)) {
+      report.warnings.push_back(fmt::format(
+          "{} lies in another physical space (spacing, origin or direction) than {}, whose geometry is used",
+          nameOf(load), nameOf(firstLoad)));
+    }
+    report.inputs.push_back({load.name, load.path.string(), grid});
+  }
+}
+
+double Inputs::decodeMilliseconds() const {
+  double last = 0;
+  for (const Source& source : sources_) {
+    source.image.wait();
+    last = std::max(last, source.decodedAt);
+  }
+  return last;
+}
+
+}  // namespace voxql

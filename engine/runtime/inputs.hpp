@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "graph/program.hpp"
+#include "runtime/residents.hpp"
+#include "runtime/stopwatch.hpp"
+#include "voxql/session.hpp"
+
+namespace voxql {
+
+/// What a file's header says, which is all that planning needs.
+struct ImageHeader {
+  Grid grid;
+  VoxelType type = VoxelType::float32;
+  int channels = 1;
+};
+
+using Handles = std::map<std::string, std::shared_ptr<ResidentImage>>;
+
+/// A run's images. Files start decoding at once, on other threads, while the device starts and kernels load.
+class Inputs {
+ public:
+  Inputs(const Program& program, const RunOptions& options, const Handles& handles, ImageAllocator allocate);
+  Inputs(const Inputs&) = delete;
+  Inputs& operator=(const Inputs&) = delete;
+  ~Inputs() { next_ = sources_.size(); }
+
+  std::size_t size() const { return sources_.size(); }
+  /// Waits for that much, with `--spacing` applied. Throws Error at the `load`.
+  ImageHeader header(std::size_t index) const;
+  /// Empty for a handle.
+  const LoadedImage& image(std::size_t index) const;
+  const std::shared_ptr<ResidentImage>& handle(std::size_t index) const { return sources_[index].handle; }
+  /// Throws the error of a file that has failed by now.
+  void throwIfFailed() const;
+
+  /// Throws Error unless all have one size, and adds them to the report with any warning about their geometry.
+  void describe(Report& report) const;
+  /// From the start until the last file was decoded.
+  double decodeMilliseconds() const;
+
+ private:
+  struct Source {
+    std::shared_ptr<ResidentImage> handle;
+    std::promise<ImageHeader> headerPromise;
+    std::promise<LoadedImage> imagePromise;
+    std::shared_future<ImageHeader> header = headerPromise.get_future();
+    std::shared_future<LoadedImage> image = imagePromise.get_future();
+    double decodedAt = 0;
+  };
+
+  void obtain(std::size_t index);
+  LoadedImage boundImage(std::size_t index) const;
+
+  const Program& program_;
+  const RunOptions& options_;
+  ImageAllocator allocate_;
+  Stopwatch started_;
+  std::vector<Source> sources_;
+  std::atomic<std::size_t> next_ = 0;
+  std::vector<std::future<void>> workers_;
+};
+
+}  // namespace voxql

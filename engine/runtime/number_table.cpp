@@ -1,0 +1,63 @@
+#include "runtime/number_table.hpp"
+
+#include <bit>
+
+#include "ops/primitives.hpp"
+
+namespace voxql {
+
+NumberTable::NumberTable(Device& device, const Plan& plan) : device_(device), plan_(plan) {
+  std::vector<double> table(plan.resultSlots);
+  table.insert(table.end(), plan.constants.begin(), plan.constants.end());
+  // Few distinct sizes let the pool reuse the buffer from run to run.
+  buffer_ = device.allocate(sizeof(double) * std::bit_ceil(table.size() + 16));
+  if (!plan.constants.empty()) device.write(buffer_, std::as_bytes(std::span(table)));
+  reset();
+}
+
+void NumberTable::reset() {
+  fetched_.clear();
+  readable_ = 0;
+  hostResults_.assign(plan_.graph.size(), std::nullopt);
+}
+
+void NumberTable::computed(NodeId id) {
+  if (plan_.numbers[id].slot < plan_.readSlots) readable_ = plan_.numbers[id].slot + 1;
+}
+
+void NumberTable::fetch(std::uint32_t slots) {
+  const std::size_t first = fetched_.size();
+  if (slots <= first) return;
+  fetched_.resize(slots);
+  device_.read(buffer_, std::as_writable_bytes(std::span(fetched_).subspan(first)), first * sizeof(double));
+}
+
+std::optional<double> NumberTable::known(NodeId id) {
+  const NumberPlace& place = plan_.numbers[id];
+  if (place.kind == NumberPlace::Kind::constant) return place.constant;
+  if (place.kind == NumberPlace::Kind::host) return hostResults_[id];
+  if (place.slot >= fetched_.size()) fetch(readable_);
+  return fetched_.at(place.slot);
+}
+
+double NumberTable::onHost(NodeId id) {
+  // A chain of arithmetic may be as long as the specification, so no recursion.
+  std::vector<NodeId> path{id};
+  while (true) {
+    const NodeId current = path.back();
+    if (const std::optional<double> value = known(current)) {
+      path.pop_back();
+      if (path.empty()) return *value;
+      continue;
+    }
+    const Node& node = plan_.graph[current];
+    const std::optional<double> left = known(node[0]), right = known(node.operands().back());
+    if (left && right) {
+      hostResults_[current] = applyScalar(node.op, *left, *right);
+    } else {
+      path.push_back(left ? node.operands().back() : node[0]);
+    }
+  }
+}
+
+}  // namespace voxql

@@ -1,0 +1,72 @@
+#include "runtime/prepare.hpp"
+
+#include "io/save_rules.hpp"
+#include "passes/plan.hpp"
+
+namespace voxql {
+namespace {
+
+std::vector<Parameters> pointsOf(const RunOptions& options) {
+  std::vector<Parameters> points = options.points.empty() ? std::vector<Parameters>(1) : options.points;
+  for (Parameters& point : points) {
+    point.settings.insert(options.settings.begin(), options.settings.end());
+    point.lets.insert(options.lets.begin(), options.lets.end());
+    if (point.saveFolder.empty()) point.saveFolder = options.saveFolder;
+  }
+  return points;
+}
+
+template <typename Check>
+void checkEachSave(const Program& program, Check check) {
+  for (const Goal& goal : program.goals) {
+    try {
+      if (goal.kind == Goal::Kind::save) check(goal.label);
+    } catch (const Error& error) {
+      throw program.errorAt(goal.origin, error.cause());
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<NodeId> goalNodes(const Program& program) {
+  std::vector<NodeId> nodes;
+  nodes.reserve(program.goals.size());
+  for (const Goal& goal : program.goals) nodes.push_back(goal.node);
+  return nodes;
+}
+
+Program prepareProgram(const Specification& specification, const RunOptions& options, bool warnOfPrecedence) {
+  if (!options.want.empty() && options.points.size() > 1)
+    throw Error("a sweep cannot return images by name; save them");
+  if (options.repeat < 0) throw Error("the number of repeats cannot be negative");
+  CompileOptions wishes{pointsOf(options), {}, options.want, warnOfPrecedence};
+  for (const auto& [name, image] : options.images) wishes.boundImages.push_back(name);
+  Program program = compile(specification, wishes);
+  checkEachSave(program, io::requireKnownFormat);
+  try {
+    checkConstantArguments(program.graph, goalNodes(program));
+  } catch (const NodeError& error) {
+    throw program.errorAt(error.origin, error.cause);
+  }
+  return program;
+}
+
+void requireSavable(const Program& program, const Grid& grid) {
+  checkEachSave(program, [&grid](const std::string& path) { io::requireWritable(path, grid); });
+}
+
+Outline check(const Specification& specification, const RunOptions& options) {
+  Program program = prepareProgram(specification, options, true);
+  Outline outline{.imports = std::move(program.imports), .warnings = std::move(program.warnings)};
+  for (const Load& load : program.loads) {
+    if (!load.path.empty()) outline.loads.push_back({load.name, load.path});
+  }
+  for (const Goal& goal : program.goals) {
+    if (goal.kind == Goal::Kind::want) continue;
+    (goal.kind == Goal::Kind::print ? outline.prints : outline.saves).push_back({goal.label, goal.point});
+  }
+  return outline;
+}
+
+}  // namespace voxql

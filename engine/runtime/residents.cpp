@@ -1,0 +1,48 @@
+#include "runtime/residents.hpp"
+
+namespace voxql {
+
+std::shared_ptr<Resident> Residents::adopt(Field field) {
+  auto resident = std::make_shared<Resident>(std::move(field));
+  if (device_.rehearsing()) return resident;
+  if (all_.size() >= pruneAt_) {
+    std::erase_if(all_, [](const std::weak_ptr<Resident>& known) { return known.expired(); });
+    pruneAt_ = 2 * all_.size() + 64;
+  }
+  all_.push_back(resident);
+  return resident;
+}
+
+Field Residents::fetch(Resident& resident) {
+  if (resident.field.buffer) return resident.field;
+  Field restored{device_.allocate(resident.bytes), resident.field.storage};
+  if (device_.rehearsing()) return restored;
+  device_.write(restored.buffer, {resident.hostCopy.get(), resident.bytes});
+  return resident.field = restored;
+}
+
+bool Residents::spillOne() {
+  std::shared_ptr<Resident> victim;
+  for (const std::weak_ptr<Resident>& known : all_) {
+    std::shared_ptr<Resident> resident = known.lock();
+    if (!resident || !resident->field.buffer || resident->field.buffer.isShared()) continue;
+    if (!victim || resident->nextUse > victim->nextUse) victim = std::move(resident);
+  }
+  if (!victim) return false;
+  if (!victim->hostCopy) {
+    auto copy = std::make_unique_for_overwrite<std::byte[]>(victim->bytes);
+    device_.read(victim->field.buffer, {copy.get(), victim->bytes});
+    victim->hostCopy = std::move(copy);
+    bytesSpilled_ += victim->bytes;
+  }
+  victim->field.buffer = {};
+  return true;
+}
+
+void Residents::forgetUses() {
+  for (const std::weak_ptr<Resident>& known : all_) {
+    if (const std::shared_ptr<Resident> resident = known.lock()) resident->nextUse = Resident::never;
+  }
+}
+
+}  // namespace voxql

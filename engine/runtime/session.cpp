@@ -1,0 +1,127 @@
+#include "voxql/session.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+#include <mutex>
+
+#include "device/discovery.hpp"
+#include "runtime/prepare.hpp"
+#include "runtime/run.hpp"
+
+namespace voxql {
+
+struct Session::State {
+  explicit State(SessionOptions options) {
+    prepareDrivers();
+    starting =
+        std::async(std::launch::async, [options = std::move(options)] { return std::make_shared<Engine>(options); });
+  }
+
+  Engine& engine() const { return *starting.get(); }
+
+  /// Does not wait for the device: memory asked for before it has started is ordinary memory.
+  ImageAllocator allocator() const {
+    return [starting = starting](const Grid& grid, VoxelType type, int channels) {
+      try {
+        if (starting.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+          return starting.get()->hostMemory(grid, type, channels);
+        }
+      } catch (const Error&) {
+        // The run reports why the device did not start.
+      }
+      return ordinaryMemory(grid, type, channels);
+    };
+  }
+
+  /// What run() and plan() share. Only the part that uses the device takes its turn.
+  template <typename Action>
+  auto withRun(const Specification& specification, const RunOptions& options, Action action) {
+    Result result;
+    const Stopwatch compiling;
+    const Program program = prepareProgram(specification, options, false);
+    result.timing.plan = compiling.milliseconds();
+    result.warnings = program.warnings;
+
+    Handles handles;
+    for (const auto& [name, image] : options.images) {
+      if (const auto* handle = std::get_if<ImageHandle>(&image)) handles[name] = handle->resident_;
+    }
+    const Inputs inputs(program, options, handles, allocator());
+    inputs.describe(result);
+    if (!result.inputs.empty()) requireSavable(program, result.inputs[0].grid);
+
+    const Stopwatch waiting;
+    Engine& started = engine();
+    result.timing.build = waiting.milliseconds();
+    const std::lock_guard lock(turn);
+    try {
+      Run run(started, program, options, inputs, std::move(result));
+      return action(run);
+    } catch (const NodeError& error) {
+      throw program.errorAt(error.origin, error.cause);
+    }
+  }
+
+  std::shared_future<std::shared_ptr<Engine>> starting;
+  std::mutex turn;
+};
+
+Session::Session(SessionOptions options) : state_(std::make_unique<State>(std::move(options))) {}
+Session::Session(Session&&) noexcept = default;
+Session& Session::operator=(Session&&) noexcept = default;
+Session::~Session() = default;
+
+Result Session::run(const Specification& specification, const RunOptions& options) {
+  return state_->withRun(specification, options, [](Run& run) { return run.execute(); });
+}
+
+Result Session::run(const std::string& text, const RunOptions& options) {
+  return run(Specification{text, {}}, options);
+}
+
+Result Session::runFile(const std::filesystem::path& path, const RunOptions& options) {
+  return run(Specification::fromFile(path), options);
+}
+
+std::string Session::plan(const Specification& specification, const RunOptions& options, PlanFormat format) {
+  return state_->withRun(specification, options, [format](Run& run) { return run.describe(format); });
+}
+
+ImageHandle Session::upload(const Image& image) {
+  const std::lock_guard lock(state_->turn);
+  return ImageHandle(state_->engine().upload(image, false));
+}
+
+ImageAllocator Session::allocator() { return state_->allocator(); }
+
+DeviceInfo Session::device() { return state_->engine().device.info(); }
+
+std::uint64_t Session::deviceBytes() { return state_->engine().device.heldBytes(); }
+
+void Session::clearCache() {
+  const std::lock_guard lock(state_->turn);
+  state_->engine().cache.clear();
+  state_->engine().device.releaseIdleBuffers();
+}
+
+const Grid& ImageHandle::grid() const { return resident_->grid; }
+
+const Value& Result::value(const std::string& label) const {
+  const auto found = std::ranges::find(prints, label, &Print::label);
+  if (found == prints.end()) throw Error(fmt::format("nothing was printed with the label \"{}\"", label));
+  return found->value;
+}
+
+double Result::number(const std::string& label) const {
+  if (const auto* number = std::get_if<double>(&value(label))) return *number;
+  throw Error(fmt::format("what was printed with the label \"{}\" is not a number", label));
+}
+
+std::vector<DeviceInfo> listDevices() {
+  prepareDrivers();
+  return describeDevices();
+}
+
+}  // namespace voxql

@@ -1,0 +1,49 @@
+// Dilation of bits by a ball that reaches at most 32 voxels along x.
+//
+// The ball is a list of row offsets, longest chord first. Each stands for its four mirror images, and says by how much
+// to widen all rows so far before the next, so a row costs one load however long its chord is.
+#include "pieces.cl"
+
+// Pieces for a group. The first and last only hand what they spill to their neighbours.
+#define SPAN (CPU_SHAPE ? 64 : GROUP)
+
+KERNEL dilate_by_ball(const Grid grid, global const uint* restrict mask, const uint flip,
+                      global const int4* restrict chords, const uint chordCount, global uint* restrict out) {
+  local Words lefts[SPAN], centres[SPAN], rights[SPAN];
+  const uint first = get_group_id(0) * (SPAN - 2) - 1;
+  const int slice = grid.rowWords * grid.height;
+
+  FOR_EACH_IN_GROUP(i, SPAN) {
+    Words left = 0, centre = 0, right = 0;
+    if (first + i < piece_count(grid)) {
+      const Piece at = piece_of(grid, first + i);
+      const Words real = real_words(grid, at);
+      // A row past the edge is replaced by the edge's, which is nearer and so in the ball too.
+      const int rowsUp = at.place.y * grid.rowWords, rowsDown = slice - grid.rowWords - rowsUp;
+      const int slicesBack = at.place.z * slice, slicesOn = grid.words - slice - slicesBack;
+      for (uint index = 0; index < chordCount; ++index) {
+        const int4 chord = chords[index];  // words to the row, words to the slice, widening
+        const uint up = at.word - min(chord.x, rowsUp), down = at.word + min(chord.x, rowsDown);
+        const uint back = min(chord.y, slicesBack), on = min(chord.y, slicesOn);
+        centre |= real & ((load_words(mask, up - back) ^ flip) | (load_words(mask, down - back) ^ flip) |
+                          (load_words(mask, up + on) ^ flip) | (load_words(mask, down + on) ^ flip));
+        for (int step = 0; step < chord.z; ++step) {
+          left |= left >> 1 | centre << 31;
+          right |= right << 1 | centre >> 31;
+          centre |= centre << 1 | centre >> 1;
+        }
+      }
+    }
+    lefts[i] = left, centres[i] = centre, rights[i] = right;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  FOR_EACH_IN_GROUP(i, SPAN) {
+    if (i == 0 || i == SPAN - 1 || first + i >= piece_count(grid)) continue;
+    const Piece at = piece_of(grid, first + i);
+    const uint fromLeft = at.place.column > 0 ? last_word(rights[i - 1]) : 0;
+    const uint fromRight = at.place.column + LANES < grid.rowWords ? first_word(lefts[i + 1]) : 0;
+    const Words dilated = centres[i] | left_words(rights[i], fromLeft) | right_words(lefts[i], fromRight);
+    store_words(grid, out, at, dilated & real_words(grid, at));
+  }
+}

@@ -1,0 +1,3 @@
+INLINE float rank_of(const uint below, const uint equal, const uint total, const float correction) {
+  return ((float)below + correction * (float)equal) / (float)total;
+}
