@@ -129,7 +129,11 @@ class Compiler {
   }
 
   void claimPath(const Goal& save) {
-    const auto [entry, isNew] = savedPaths_.try_emplace(pathIdentity(save.label), program_.goals.size());
+    // A save to either file of a NIfTI pair writes both.
+    std::filesystem::path path = save.label;
+    if (path.extension() == ".img") path.replace_extension(".hdr");
+    if (path.extension() == ".IMG") path.replace_extension(".HDR");
+    const auto [entry, isNew] = savedPaths_.try_emplace(pathIdentity(path), program_.goals.size());
     if (isNew) return;
     const Goal& earlier = program_.goals[entry->second];
     const std::string other = earlier.point == save.point ? "the other is at " + describePlace(earlier.origin, program_)

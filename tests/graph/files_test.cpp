@@ -89,6 +89,7 @@ TEST_CASE("two saves to one path are an error, however it is spelt") {
                                    std::string("link/a.nii"), (here / "out/a.nii").string()}) {
     checkHolds(failure("save \"out/a.nii\" tt\nsave \"" + other + "\" tt"), "2:6: two saves write to the same path");
   }
+  checkHolds(failure(R"(save "a.hdr" tt save "a.img" ff)"), "two saves");
   CHECK(failure(R"(save "out/a.nii" tt save "a.nii" tt)") == "no error");
 }
 
