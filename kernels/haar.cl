@@ -21,7 +21,9 @@ typedef struct {
 } Block;
 
 INLINE uint block_columns(const Grid grid) { return (grid.width + 2 * LANES - 1) / (2 * LANES); }
-INLINE uint block_count(const Grid grid) { return block_columns(grid) * ((grid.height + 1) / 2) * ((grid.depth + 1) / 2); }
+INLINE uint block_count(const Grid grid) {
+  return block_columns(grid) * ((grid.height + 1) / 2) * ((grid.depth + 1) / 2);
+}
 
 INLINE Block block_of(const Grid grid, const uint item) {
   const uint columns = block_columns(grid), rows = (grid.height + 1) / 2;
@@ -52,7 +54,8 @@ DECLARE_UNALIGNED(float);
   } while (0)
 
 // Half-differences past the row's end fall in its padding. Means past the last pair must not be written.
-INLINE void store_coefficients(const Grid grid, global float* row, const uint x, const Floats means, const Floats halves) {
+INLINE void store_coefficients(const Grid grid, global float* row, const uint x, const Floats means,
+                               const Floats halves) {
   const uint pairs = grid.width / 2;
   if (x + LANES <= pairs) {
     *(global Floats*)(row + x) = means;
@@ -84,7 +87,8 @@ KERNEL haar(const Grid grid, global const VOXEL* restrict image, global float* r
     SPLIT(high[0], high[2], at.wholeZ); SPLIT(high[1], high[3], at.wholeZ);
     FOR_EACH_CORNER(corner) {
       if ((at.wholeY || corner % 2) && (at.wholeZ || corner / 2)) {
-        store_coefficients(grid, out + coefficient_row(grid, at, corner), at.x, settled(low[corner]), settled(high[corner]));
+        global float* const row = out + coefficient_row(grid, at, corner);
+        store_coefficients(grid, row, at.x, settled(low[corner]), settled(high[corner]));
       }
     }
   }

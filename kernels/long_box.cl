@@ -20,7 +20,8 @@ INLINE uint chunk_count(const Lines lines) {
 INLINE Chunk chunk_of(const Lines lines, const uint item) {
   const uint stride = lines.pitch / LANES, chunks = (lines.length + lines.chunk - 1) / lines.chunk;
   const uint column = item % stride, block = item / stride / chunks, first = item / stride % chunks * lines.chunk;
-  const Chunk chunk = {block * lines.length * stride + column, stride, first, min(first + lines.chunk, lines.length) - 1};
+  const uint last = min(first + lines.chunk, lines.length) - 1;
+  const Chunk chunk = {block * lines.length * stride + column, stride, first, last};
   return chunk;
 }
 
@@ -46,8 +47,12 @@ KERNEL box_windows(const Lines lines, global const Voxels* restrict image, const
     const int from = at.last - radius, to = at.first + radius;
     Fold core = totals[item];
     int low = at.first, high = at.last;
-    for (uint i = item - at.stride; low - size >= max(from, 0); low -= size, i -= at.stride) core = joined(core, totals[i]);
-    for (uint i = item + at.stride; high + size <= min(to, end); high += size, i += at.stride) core = joined(core, totals[i]);
+    for (uint i = item - at.stride; low - size >= max(from, 0); low -= size, i -= at.stride) {
+      core = joined(core, totals[i]);
+    }
+    for (uint i = item + at.stride; high + size <= min(to, end); high += size, i += at.stride) {
+      core = joined(core, totals[i]);
+    }
     while (low > max(from, 0)) core = joined(core, FOLD_AT(--low));
     while (high < min(to, end)) core = joined(core, FOLD_AT(++high));
     if (from < 0) core = joined(core, weighted(FOLD_AT(0), -from));
@@ -66,27 +71,30 @@ KERNEL box_windows(const Lines lines, global const Voxels* restrict image, const
   }
 }
 
-#if CPU_SHAPE
-#define FOR_EACH_IN_TILE(i, j) \
-  for (uint i = 0; i < 32; ++i) \
-    for (uint j = 0; j < 32; ++j)
-#else
-#define FOR_EACH_IN_TILE(i, j) for (uint i = get_local_id(0) / 32, j = get_local_id(0) % 32; i < 32; i += GROUP / 32)
-#endif
-
-// Turns rows into columns, a tile of 32 by 32 at a time. Both pitches are multiples of 32.
+// Turns rows into columns, a square of LANES by LANES in each work-item's registers. Neighbouring work-items share a
+// tile of 32 by 32, which keeps both their reads and their writes together. Both pitches are multiples of 32.
 KERNEL transpose(global const VOXEL* restrict in, const uint inRows, const uint inPitch, global VOXEL* restrict out,
                  const uint outRows, const uint outPitch) {
-  local VOXEL tile[32][33];
-  const uint across = inPitch / 32, tiles = across * (outPitch / 32);
-  const uint share = (tiles + get_num_groups(0) - 1) / get_num_groups(0);
-  for (uint index = get_group_id(0) * share; index < min(tiles, (uint)(get_group_id(0) + 1) * share); ++index) {
-    const uint column = index % across * 32, row = index / across * 32;
-    FOR_EACH_IN_TILE(i, j) tile[i][j] = in[min(row + i, inRows - 1) * inPitch + column + j];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_IN_TILE(i, j) {
-      if (column + i < outRows) out[(column + i) * outPitch + row + j] = tile[j][i];
+  const uint side = 32 / LANES, across = inPitch / 32;
+  FOR_EACH(item, inPitch / LANES * (outPitch / LANES)) {
+    const uint tile = item / (side * side);
+    const uint column = tile % across * 32 + item % side * LANES, row = tile / across * 32 + item / side % side * LANES;
+    Voxels square[LANES], dealt[LANES];
+#pragma unroll
+    for (uint i = 0; i < LANES; ++i) square[i] = load_lanes(in, min(row + i, inRows - 1) * inPitch + column);
+    // Each round moves one bit of the column's number into the row's.
+    for (uint span = 1; span < LANES; span *= 2) {
+#pragma unroll
+      for (uint i = 0; i < LANES / 2; ++i) {
+        dealt[i] = (Voxels)(square[2 * i].even, square[2 * i + 1].even);
+        dealt[LANES / 2 + i] = (Voxels)(square[2 * i].odd, square[2 * i + 1].odd);
+      }
+#pragma unroll
+      for (uint i = 0; i < LANES; ++i) square[i] = dealt[i];
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+    for (uint i = 0; i < LANES; ++i) {
+      if (column + i < outRows) *(global Voxels*)(out + (column + i) * outPitch + row) = square[i];
+    }
   }
 }

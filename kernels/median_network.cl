@@ -89,7 +89,8 @@ typedef struct {
 } Candidates;
 
 INLINE Candidates candidates_of(const Share a, const Share b) {
-  const Candidates middle = {max(a.at[0], b.at[0]), min(a.at[1], b.at[1]), max(a.at[1], b.at[1]), min(a.at[2], b.at[2])};
+  const Candidates middle = {max(a.at[0], b.at[0]), min(a.at[1], b.at[1]), max(a.at[1], b.at[1]),
+                             min(a.at[2], b.at[2])};
   return middle;
 }
 

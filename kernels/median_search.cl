@@ -7,7 +7,7 @@
 #endif
 #include "order_keys.cl"
 
-// Signed keys, as narrow as they can be. A slice of the largest box has fewer than 2^15 voxels, so they can count it too.
+// Signed keys, as narrow as they can be. They also count a box's slice, which has fewer than 2^15 voxels.
 #if VOXEL_IS(float)
 #define RANK int
 #define ranks_of(voxels) keys_of(voxels, 0)
@@ -59,7 +59,8 @@ KERNEL median_search(const Grid grid, global const RANK* restrict wide, const ui
   FOR_EACH(vector, vector_count(grid)) {
     const Spot at = spot_of(grid, vector);
     if (at.x >= grid.width) continue;
-    const Span rows = span_of(at.y, radius, grid.height), slices = span_of(at.z, grid.depth > 1 ? radius : 0, grid.depth);
+    const Span rows = span_of(at.y, radius, grid.height);
+    const Span slices = span_of(at.z, grid.depth > 1 ? radius : 0, grid.depth);
     global const RANK* const corner = wide + margin + at.x - radius;
 #define BOX_ROW(y, z) (corner + ((z)*grid.height + (y)) * pitch)
 

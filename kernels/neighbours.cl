@@ -27,7 +27,8 @@ KERNEL count_neighbours(const Grid grid, global const uint* restrict mask, globa
     }
     for (uint octet = item * OCTETS; octet < (item + 1) * OCTETS; ++octet) {
 #define PLANE(bits, value) (unpack_bits((bits) >> 8 * (octet % 4)) & (value))
-      out[octet] = convert_float8(PLANE(ones, 1) | PLANE(twos, 2) | PLANE(fours, 4) | PLANE(eights, 8) | PLANE(sixteens, 16));
+      const int8 count = PLANE(ones, 1) | PLANE(twos, 2) | PLANE(fours, 4) | PLANE(eights, 8) | PLANE(sixteens, 16);
+      out[octet] = convert_float8(count);
     }
   }
 }

@@ -243,7 +243,7 @@ constexpr OperatorSection tableSections[] = {
      overlapRows},
     {"Filters", "",
      "Here a radius is a whole number of voxels, and the box has a side of 2 radius + 1. Past the image's edge, the "
-     "nearest voxel repeats.",
+     "nearest voxel repeats. `median` sorts NaN last; `minFilter` and `maxFilter` ignore it.",
      filterRows},
     {"Region calculus", "RegionCalculus", "The relations of RCC5 and RCC8D.", regionRows},
 };

@@ -1,7 +1,11 @@
+#include "core/limits.hpp"
 #include "ops/lowerings.hpp"
 
 namespace voxql {
 namespace {
+
+static_assert((2 * limits::medianRadius + 1) * (2 * limits::medianRadius + 1) < 1 << 15,
+              "kernels/median_search.cl counts a box's slice in 16 bits");
 
 void medianByNetwork(const Call& call, const Field& image, const Buffer& out) {
   const Layout& layout = call.layout;

@@ -75,8 +75,8 @@ struct Matrix {
 
 Field transposed(const Call& call, const Field& image, Folding folding, Matrix from, Matrix to) {
   Field out{call.device.allocate(std::size_t{to.rows} * to.pitch * sizeOf(image.storage)), image.storage};
-  const std::size_t tiles = std::size_t{from.pitch / 32} * (to.pitch / 32);
-  call.launchOver({"long_box", "transpose", folding.defines(image.storage)}, tiles * call.device.capabilities().group,
+  const std::size_t squares = (from.pitch / filterLanes) * (to.pitch / filterLanes);
+  call.launchOver({"long_box", "transpose", folding.defines(image.storage)}, squares,
                   {image.buffer, from.rows, from.pitch, out.buffer, to.rows, to.pitch});
   return out;
 }
