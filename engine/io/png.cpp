@@ -1,6 +1,7 @@
 // libpng, as ITK runs it, prints about every flaw. So a file is checked here, and ITK gets a tidy copy of it.
 #include <libdeflate.h>
 
+#include <cmath>
 #include <map>
 
 #include "io/compression.hpp"
