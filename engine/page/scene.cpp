@@ -100,6 +100,7 @@ class SceneBuilder {
     std::error_code ignored;
     if (layer.image.empty() && std::filesystem::is_other(layer.path, ignored)) throw Error("it is not a file");
     if (layer.image.empty()) layer.image = readImage(layer.path).image;
+    layer.image = layer.image.withGrid(layer.image.grid().squeezed());
     if (size_ && layer.image.grid().size != *size_) throw Error("it has another size than the scan");
     return true;
   } catch (const Error& error) {
