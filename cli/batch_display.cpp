@@ -108,13 +108,14 @@ void ProgressDisplay::advance(const cohort::CaseResult& result, bool resumed, co
   }
   if (!lines.empty()) writeStandardError(terminal_ ? clearLine + lines : lines);
   constexpr double redrawMs = 100;
-  const bool isDue = !lines.empty() || progress.done == progress.total || stopwatch_.ms() - drawnAtMs_ > redrawMs;
+  const bool isDue =
+      !lines.empty() || progress.done == progress.total || stopwatch_.milliseconds() - drawnAtMs_ > redrawMs;
   if (terminal_ && isDue) drawBar(progress);
 }
 
 std::string ProgressDisplay::pace(const cohort::BatchProgress& progress) const {
   // Resumed cases take no time, and say nothing of the rest.
-  const double rate = static_cast<double>(progress.done - progress.resumed) / (stopwatch_.ms() / 1000);
+  const double rate = static_cast<double>(progress.done - progress.resumed) / (stopwatch_.milliseconds() / 1000);
   if (!(rate > 0)) return {};
   return fmt::format("{:.{}f} cases/s, {} left", rate, rate < 10 ? 2 : 0,
                      clockText(static_cast<double>(progress.total - progress.done) / rate));
@@ -126,7 +127,7 @@ void ProgressDisplay::drawBar(const cohort::BatchProgress& progress) {
   const std::string line = fmt::format("[{:<{}}] {}/{}  {}", std::string(filled, '#'), barWidth, progress.done,
                                        progress.total, pace(progress));
   writeStandardError(clearLine + line.substr(0, terminalWidth() - 1));
-  drawnAtMs_ = stopwatch_.ms();
+  drawnAtMs_ = stopwatch_.milliseconds();
   barIsShown_ = true;
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "cohort/batch.hpp"
-#include "cohort/stopwatch.hpp"
+#include "runtime/stopwatch.hpp"
 
 namespace voxql::cli {
 
@@ -28,7 +28,7 @@ class ProgressDisplay {
 
   bool terminal_;
   bool barIsShown_ = false;
-  cohort::Stopwatch stopwatch_;
+  Stopwatch stopwatch_;
   double drawnAtMs_ = 0;
 };
 

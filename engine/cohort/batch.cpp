@@ -9,10 +9,10 @@
 #include "cohort/preview.hpp"
 #include "cohort/publish.hpp"
 #include "cohort/run_case.hpp"
-#include "cohort/stopwatch.hpp"
 #include "cohort/text.hpp"
 #include "cohort/threads.hpp"
 #include "core/limits.hpp"
+#include "runtime/stopwatch.hpp"
 #include "voxql/version.hpp"
 
 namespace voxql::cohort {
@@ -164,7 +164,7 @@ Summary runBatch(Session& session, const Job& job, const std::vector<Case>& case
   writeManifest(job.out, manifest);
   Pipeline(session, job, options, manifest, journal).run(cases);
   if (manifest.devices.empty()) manifest.devices = {session.device()};
-  manifest.totalMs = stopwatch.ms();
+  manifest.totalMs = stopwatch.milliseconds();
   return publishFolder(job.out, std::move(manifest), journal, options.page);
 }
 

@@ -7,8 +7,8 @@
 
 #include "cohort/case_paths.hpp"
 #include "cohort/fingerprint.hpp"
-#include "cohort/stopwatch.hpp"
 #include "cohort/text.hpp"
+#include "runtime/stopwatch.hpp"
 #include "voxql/version.hpp"
 
 namespace voxql::cohort {
@@ -58,7 +58,7 @@ CaseRun::CaseRun(const Job& job, const std::vector<Point>& points, const Case& i
     failAll(currentFault());
   }
   if (failed_ || std::ranges::none_of(sources_, &Source::partlyHashed)) makeKey();
-  effort_.timing.load += stopwatch.ms();
+  effort_.timing.load += stopwatch.milliseconds();
 }
 
 std::optional<std::size_t> CaseRun::outlineSomePoint() {
@@ -113,7 +113,7 @@ void CaseRun::decode(const ImageAllocator& allocate) {
     failAll(currentFault());
   }
   if (!hasKey()) makeKey();
-  effort_.timing.load += stopwatch.ms();
+  effort_.timing.load += stopwatch.milliseconds();
 }
 
 void CaseRun::compute(Session& session, const Writer& writer, const std::function<bool(const Progress&)>& progress) {
@@ -205,7 +205,7 @@ void CaseRun::write(PendingSave& save, const Image& image) const {
   } catch (const std::exception&) {
     save.fault = currentFault();
   }
-  save.ms = stopwatch.ms();
+  save.ms = stopwatch.milliseconds();
 }
 
 void CaseRun::fail(std::size_t point, const std::string& fault) {

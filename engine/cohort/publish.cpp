@@ -7,9 +7,9 @@
 
 #include "cohort/layout.hpp"
 #include "cohort/preview.hpp"
-#include "cohort/stopwatch.hpp"
 #include "core/atomic_file.hpp"
 #include "page/pages.hpp"
+#include "runtime/stopwatch.hpp"
 
 namespace voxql::cohort {
 namespace {
@@ -118,7 +118,7 @@ Summary publishFolder(const std::filesystem::path& out, Manifest manifest, Journ
   removePreviewsExcept(out, page ? writeCohortPage(out, summary, journal, layout) : std::set<std::filesystem::path>{});
   journal.compact();
 
-  summary.manifest.totalMs += stopwatch.ms();
+  summary.manifest.totalMs += stopwatch.milliseconds();
   writeFileAtomically(out / summaryFile, summary.toJson());
   writeManifest(out, summary.manifest);
   return summary;
