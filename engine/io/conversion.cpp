@@ -63,7 +63,7 @@ Image roundedToFloats(const Image& image, std::vector<std::string>& warnings) {
 Image withChannels(const Image& image, int channels, std::vector<std::string>& warnings) {
   const int had = image.channels();
   if (had == channels) return image;
-  if (had % 2 == 0 && channels != 4) warnings.emplace_back("the format has no alpha channel, so that was left out");
+  if (had % 2 == 0 && channels != 4) warnings.emplace_back("the alpha channel is not saved in this format");
   if (had >= 3 && channels == 1) warnings.emplace_back("the format has no colours, so the intensity was saved");
   Image converted(image.grid(), image.type(), channels);
   withVoxelType(image.type(), [&]<typename T>(T) {

@@ -11,6 +11,7 @@
 #include <new>
 
 #include "io/input_file.hpp"
+#include "io/memory_file.hpp"
 
 namespace voxql::io {
 namespace {
@@ -42,16 +43,6 @@ struct Outcome {
   ::_exit(0);
 }
 
-std::string drain(int descriptor) {
-  std::string text;
-  std::array<char, 4096> block{};
-  for (ssize_t count = 0; (count = ::read(descriptor, block.data(), block.size())) != 0;) {
-    if (count < 0 && errno != EINTR) break;
-    if (count > 0 && text.size() < (1 << 20)) text.append(block.data(), count);
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string runIsolated(Room result, const std::function<void(Room)>& work) {
@@ -68,7 +59,7 @@ std::string runIsolated(Room result, const std::function<void(Room)>& work) {
   if (child == 0) runAsChild(room, work, pipe[1], *outcome);
   const int reason = errno;
   ::close(pipe[1]);
-  std::string printed = drain(pipe[0]);
+  std::string printed = drain(pipe[0], 1 << 20);
   ::close(pipe[0]);
   if (child < 0) refuseForSystem(reason);
   while (::waitpid(child, nullptr, 0) < 0 && errno == EINTR) {

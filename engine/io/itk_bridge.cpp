@@ -23,7 +23,7 @@ namespace {
 
 using ImageIo = itk::ImageIOBase::Pointer;
 
-/// Guards ITK's factories and its header parsers. The picture codecs keep their state in the object.
+/// Guards ITK's factories and its header parsers. The codecs for pictures keep their state in the object.
 std::mutex itkMutex;
 
 /// ITK's last line has the cause, after the names of its classes and functions.
@@ -130,6 +130,24 @@ class ItkReader {
   ImageIo io_;
 };
 
+void writeThroughItk(ItkFormat format, const Image& image, const std::filesystem::path& path) {
+  const Grid& grid = image.grid();
+  const ImageIo io = newImageIo(format);
+  io->SetFileName(path);
+  io->SetNumberOfDimensions(grid.dimension);
+  for (int axis = 0; axis < grid.dimension; ++axis) {
+    io->SetDimensions(axis, grid.size[axis]);
+    io->SetSpacing(axis, grid.spacing[axis]);
+  }
+  selectWholeImage(*io);
+  using enum itk::CommonEnums::IOPixel;
+  io->SetPixelType(std::array{SCALAR, VECTOR, RGB, RGBA}[image.channels() - 1]);
+  io->SetNumberOfComponents(image.channels());
+  io->SetComponentType(componentOf(image.type()));
+  io->SetUseCompression(format == ItkFormat::png);
+  callItk([&] { io->Write(image.data()); });
+}
+
 /// GDCM builds its dictionaries as it is loaded, which would slow every start of the program.
 ImageIo newGdcmImageIo() {
   const std::scoped_lock lock(itkMutex);
@@ -156,34 +174,18 @@ Image readWithItk(ItkFormat format, Bytes checked, const InputFile& original, Re
   return image;
 }
 
-Buffer encodeWithItk(ItkFormat format, const Image& image) {
-  const Grid& grid = image.grid();
-  // A TIFF writer that fails prints, so it must not meet the limit. Each page has tags, and each strip two numbers.
-  if (format == ItkFormat::tiff) MemoryFile::requireCanHold(image.byteCount() * 1001 / 1000 + 320 * grid.size[2]);
+// When a write fails, ITK's writers print, crash or say nothing. So they write only where that cannot happen.
+std::string encodeWithItk(ItkFormat format, const Image& image) {
+  if (format != ItkFormat::tiff) return captureFile([&](const auto& path) { writeThroughItk(format, image, path); });
+  // TIFF needs a file that can seek. Each page has its tags, and each strip two numbers.
+  if (!MemoryFile::canHold(image.byteCount() + image.byteCount() / 250 + 320 * image.grid().size[2])) {
+    refuse("File too large (past the file size limit)");
+  }
   const MemoryFile file;
-  ImageIo io = newImageIo(format);
-  io->SetFileName(file.path());
-  io->SetNumberOfDimensions(grid.dimension);
-  for (int axis = 0; axis < grid.dimension; ++axis) {
-    io->SetDimensions(axis, grid.size[axis]);
-    io->SetSpacing(axis, grid.spacing[axis]);
-  }
-  selectWholeImage(*io);
-  using enum itk::CommonEnums::IOPixel;
-  io->SetPixelType(std::array{SCALAR, VECTOR, RGB, RGBA}[image.channels() - 1]);
-  io->SetNumberOfComponents(image.channels());
-  io->SetComponentType(componentOf(image.type()));
-  io->SetUseCompression(format == ItkFormat::png);
-  try {
-    callItk([&] { io->Write(image.data()); });
-  } catch (const Fault&) {
-    file.requireWhole();
-    throw;
-  }
-  // Some writers flush only now.
-  io = nullptr;
-  file.requireWhole();
-  return InputFile(file.path()).readFrom(0);
+  writeThroughItk(format, image, file.path());
+  const InputFile written(file.path());
+  if (written.size() < image.byteCount()) refuse("the TIFF writer stopped early");
+  return written.start(written.size());
 }
 
 DicomDecoder newDicomDecoder() {

@@ -13,7 +13,7 @@ enum class ItkFormat { nrrd, metaImage, png, jpeg, bmp, tiff };
 Shape describeWithItk(ItkFormat format, Bytes header, const InputFile& original, Reading& reading);
 Image readWithItk(ItkFormat format, Bytes checked, const InputFile& original, Reading& reading);
 
-Buffer encodeWithItk(ItkFormat format, const Image& image);
+std::string encodeWithItk(ItkFormat format, const Image& image);
 
 /// Fills the room with the pixels of a DICOM file. It can abort the process, so call it only through runIsolated.
 using DicomDecoder = std::function<void(Bytes file, Room pixels)>;

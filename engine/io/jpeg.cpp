@@ -1,22 +1,21 @@
-// ITK fills what is cut or damaged in a JPEG with grey. So libjpeg first goes through it here, at an eighth of its
-// size.
+// ITK fills what is cut or damaged in a JPEG with grey, and prints about lesser flaws. Telling either needs libjpeg to
+// decode the file, so its pixels are kept. The spacing is ITK's.
 #include <csetjmp>
 #include <cstdio>
-// These need <cstdio>, and the second needs the first.
+// After <cstdio>, which it needs.
 #include <jpeglib.h>
-//
+// After <jpeglib.h>, whose settings number its messages.
 #include <jerror.h>
 
 #include "io/compression.hpp"
-#include "io/itk_bridge.hpp"
 #include "io/readers.hpp"
 
 namespace voxql::io {
 namespace {
 
-class JpegCheck {
+class JpegDecoder {
  public:
-  explicit JpegCheck(Bytes file) {
+  explicit JpegDecoder(Bytes file) {
     decoder_.err = jpeg_std_error(&errors_);
     decoder_.client_data = this;
     errors_.error_exit = stop;
@@ -26,26 +25,31 @@ class JpegCheck {
       jpeg_mem_src(&decoder_, reinterpret_cast<const unsigned char*>(file.data()), file.size());
     });
   }
-  JpegCheck(const JpegCheck&) = delete;
-  JpegCheck& operator=(const JpegCheck&) = delete;
-  ~JpegCheck() { jpeg_destroy_decompress(&decoder_); }
+  JpegDecoder(const JpegDecoder&) = delete;
+  JpegDecoder& operator=(const JpegDecoder&) = delete;
+  ~JpegDecoder() { jpeg_destroy_decompress(&decoder_); }
 
   Shape readHeader() {
     guarded([&] { jpeg_read_header(&decoder_, TRUE); });
     if (decoder_.num_components != 1 && decoder_.num_components != 3) {
       refuse("it is a JPEG of {} channels, such as CMYK; save it as grey or RGB", decoder_.num_components);
     }
-    return {Grid::plane(decoder_.image_width, decoder_.image_height), VoxelType::uint8};
+    Grid grid = Grid::plane(decoder_.image_width, decoder_.image_height);
+    if ((decoder_.density_unit == 1 || decoder_.density_unit == 2) && decoder_.X_density > 0 &&
+        decoder_.Y_density > 0) {
+      const double millimetres = decoder_.density_unit == 1 ? 25.4 : 10;
+      grid.spacing = {millimetres / decoder_.X_density, millimetres / decoder_.Y_density, 1};
+    }
+    return {grid, VoxelType::uint8, static_cast<std::uint64_t>(decoder_.num_components)};
   }
 
-  void readPixels(Reading& reading) {
-    std::vector<JSAMPLE> row(3 * std::size_t{decoder_.image_width});
-    decoder_.scale_denom = 8;
+  void readPixels(Image& image, Reading& reading) {
+    JSAMPROW row = image.voxels<JSAMPLE>().data();
+    const std::size_t rowBytes = image.grid().size[0] * image.channels();
     guarded([&] {
       jpeg_start_decompress(&decoder_);
-      for (JSAMPROW rows = row.data(); decoder_.output_scanline < decoder_.output_height;) {
-        jpeg_read_scanlines(&decoder_, &rows, 1);
-      }
+      while (decoder_.output_scanline < decoder_.output_height)
+        row += rowBytes * jpeg_read_scanlines(&decoder_, &row, 1);
       jpeg_finish_decompress(&decoder_);
     });
     if (strayBytes_) reading.warnings.emplace_back("it has stray bytes between its parts, so it may be damaged");
@@ -62,13 +66,13 @@ class JpegCheck {
     refuse("it is damaged, or an unsupported kind of JPEG: {}", cause.data());
   }
 
-  static void stop(j_common_ptr common) { std::longjmp(static_cast<JpegCheck*>(common->client_data)->escape_, 1); }
+  static void stop(j_common_ptr common) { std::longjmp(static_cast<JpegDecoder*>(common->client_data)->escape_, 1); }
 
   static void note(j_common_ptr common, int level) {
     const int code = common->err->msg_code;
     if (level >= 0 || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL) return;
     if (code != JWRN_EXTRANEOUS_DATA) stop(common);
-    static_cast<JpegCheck*>(common->client_data)->strayBytes_ = true;
+    static_cast<JpegDecoder*>(common->client_data)->strayBytes_ = true;
   }
 
   jpeg_decompress_struct decoder_{};
@@ -83,11 +87,13 @@ bool isJpeg(Bytes start) { return start.starts_with("\xff\xd8\xff"); }
 
 Image readJpeg(const InputFile& file, Reading& reading) {
   const Buffer contents = file.readFrom(0);
-  JpegCheck check(contents.bytes());
+  JpegDecoder decoder(contents.bytes());
+  const Shape shape = decoder.readHeader();
   // Huffman coding takes a bit or more for each block of 64 pixels.
-  requireRoomFor(check.readHeader().grid.voxelCount(), file.size(), 4096);
-  check.readPixels(reading);
-  return readWithItk(ItkFormat::jpeg, contents.bytes(), file, reading);
+  requireRoomFor(shape.grid.voxelCount(), file.size(), 4096);
+  Image image = reading.newImage(shape);
+  decoder.readPixels(image, reading);
+  return image;
 }
 
 }  // namespace voxql::io

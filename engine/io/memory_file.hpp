@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <string>
 
 #include "io/bytes.hpp"
 
@@ -10,7 +12,6 @@ namespace voxql::io {
 class MemoryFile {
  public:
   static bool canHold(std::uint64_t size);
-  static void requireCanHold(std::uint64_t size);
 
   explicit MemoryFile(Bytes contents = {});
   MemoryFile(const MemoryFile&) = delete;
@@ -18,11 +19,15 @@ class MemoryFile {
   ~MemoryFile();
 
   std::filesystem::path path() const;
-  /// Refuses a file that has grown to the limit, since its writer may have lost the rest without a word.
-  void requireWhole() const;
 
  private:
   int descriptor_;
 };
+
+/// What `write` puts into the file that it is given. That is a pipe, which neither fills up nor has a size limit.
+std::string captureFile(const std::function<void(const std::filesystem::path&)>& write);
+
+/// Reads until the end, and keeps about the first `most` bytes.
+std::string drain(int descriptor, std::size_t most = std::string::npos);
 
 }  // namespace voxql::io

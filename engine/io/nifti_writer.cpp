@@ -20,7 +20,10 @@ std::string niftiHeaderFor(const Image& image, bool pair) {
   header.version = std::ranges::max(grid.size) > std::numeric_limits<std::int16_t>::max() ? 2 : 1;
   header.pair = pair;
   header.dim.fill(1);
-  header.dim[0] = static_cast<std::int64_t>(storedRank(grid));
+  // The forms of a 2D file have room for its height.
+  Grid lowered = grid;
+  lowered.origin[2] = 0;
+  header.dim[0] = static_cast<std::int64_t>(storedRank(lowered));
   std::ranges::copy(grid.size, &header.dim[1]);
   header.datatype = niftiDatatypes[static_cast<std::size_t>(image.type())];
   header.bitpix = static_cast<int>(8 * sizeOf(image.type()));

@@ -163,7 +163,7 @@ void orientTiffPage(unsigned orientation, const TiffPage& page, Room pixels) {
   for (std::size_t y = 0; y < page.height; ++y) reverse(pixels.subspan(y * rowBytes, rowBytes), rowBytes / page.width);
 }
 
-/// ImageJ and OME store time points and channels as more pages, and say so in the description.
+/// ImageJ, OME and tifffile store time points and channels as more pages, and say so in the description.
 void requirePlainStack(Bytes description, std::size_t pages, Reading& reading) {
   const auto count = [&](Bytes imageJKey, Bytes omeKey) -> std::size_t {
     const Bytes key = description.starts_with("ImageJ=") ? imageJKey : omeKey;
@@ -180,6 +180,14 @@ void requirePlainStack(Bytes description, std::size_t pages, Reading& reading) {
   if (const auto slices = count("\nslices=", " SizeZ=\""); slices > 1 && pages > slices) {
     refuse("its {} pages are {} slices in several channels; save the one to analyse as a file of its own", pages,
            slices);
+  }
+  if (constexpr Bytes shapeKey = "{\"shape\": ["; description.starts_with(shapeKey) && pages > 1) {
+    const Bytes shape = description.substr(0, description.find(']')).substr(shapeKey.size());
+    std::vector<Bytes> sizes = wordsOf(shape, ", ");
+    std::erase(sizes, "1");
+    if (sizes.size() > 3 && sizes.front() != std::to_string(pages)) {
+      refuse("its {} pages have the shape [{}], as a time series does, and are not one volume", pages, excerpt(shape));
+    }
   }
   if (count("\nchannels=", " SizeC=\"") == pages && pages > 1) {
     reading.warnings.emplace_back("its pages are marked as channels, and were read as slices");

@@ -1,4 +1,5 @@
 #include <new>
+#include <system_error>
 
 #include "core/grid.hpp"
 #include "core/limits.hpp"
@@ -29,7 +30,7 @@ struct OutputFormat {
 
 template <ItkFormat Format>
 void writeWithItk(const std::filesystem::path& path, const Image& image) {
-  writeParts(path, {encodeWithItk(Format, image).bytes()});
+  writeParts(path, {encodeWithItk(Format, image)});
 }
 
 constexpr OutputFormat outputFormats[] = {
@@ -46,7 +47,7 @@ constexpr OutputFormat outputFormats[] = {
     {".png", writeWithItk<ItkFormat::png>, Samples::bytesOrWords, {1, 2, 3, 4}, 1'000'000},
     {".jpg", writeWithItk<ItkFormat::jpeg>, Samples::bytes, {1, 1, 3, 3}, 65'500},
     {".jpeg", writeWithItk<ItkFormat::jpeg>, Samples::bytes, {1, 1, 3, 3}, 65'500},
-    {".bmp", writeWithItk<ItkFormat::bmp>, Samples::bytes, {1, 4, 3, 4}},
+    {".bmp", writeWithItk<ItkFormat::bmp>, Samples::bytes, {1, 1, 3, 3}},
     {".pgm", writePnm, Samples::bytesOrWords, {1, 1, 1, 1}},
     {".ppm", writePnm, Samples::bytesOrWords, {3, 3, 3, 3}},
 };
@@ -113,6 +114,8 @@ std::vector<std::string> writeImage(const std::filesystem::path& path, const Ima
   try {
     format.write(path, io::fitted(image, format, warnings));
   } catch (const io::Fault& fault) {
+    throw failure(fault.what());
+  } catch (const std::system_error& fault) {
     throw failure(fault.what());
   } catch (const std::bad_alloc&) {
     throw failure("there is not enough memory");
