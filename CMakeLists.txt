@@ -14,7 +14,7 @@ add_subdirectory(engine)
 add_subdirectory(cli)
 
 # A wheel holds only what python/ installs.
-if(NOT SKBUILD AND TARGET voxql_program)
+if(NOT SKBUILD)
   include(cmake/library.cmake)
   if(PROJECT_IS_TOP_LEVEL)
     include(cmake/install.cmake)
@@ -23,6 +23,7 @@ endif()
 
 if(VOXQL_BUILD_EXAMPLES)
   add_subdirectory(examples)
+  target_compile_options(itk_pipeline PRIVATE -include ${PROJECT_SOURCE_DIR}/engine/io/itk_prelude.hpp)
 endif()
 
 if(VOXQL_BUILD_TESTS)

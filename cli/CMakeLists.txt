@@ -9,8 +9,6 @@ target_link_libraries(voxql_cli PUBLIC ${layers} PRIVATE CLI11::CLI11)
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(voxql_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/engine/runtime/CMakeLists.txt)
-  add_executable(voxql_program main.cpp)
-  target_link_libraries(voxql_program PRIVATE voxql_cli)
-  set_target_properties(voxql_program PROPERTIES OUTPUT_NAME voxql RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
+add_executable(voxql_program main.cpp)
+target_link_libraries(voxql_program PRIVATE voxql_cli)
+set_target_properties(voxql_program PROPERTIES OUTPUT_NAME voxql RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -17,10 +17,12 @@ endfunction()
 add_example(buffer_to_mask)
 add_example(tune_threshold)
 
+# Debian's ITK reports at length on tools that it ships apart.
+set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)
 find_package(ITK QUIET COMPONENTS ITKImageIntensity ITKImageSources)
 if(ITK_FOUND)
   add_example(itk_pipeline ITKCommon)
   target_include_directories(itk_pipeline SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 else()
-  message(STATUS "ITK was not found, so itk_pipeline is left out")
+  message(NOTICE "ITK was not found, so itk_pipeline is left out")
 endif()

@@ -1,3 +1,5 @@
+#include "io/itk_prelude.hpp"
+// The prelude comes first.
 #include "voxql/itk.hpp"
 
 #include <doctest/doctest.h>
