@@ -1,0 +1,3 @@
+add_executable(session_bench session_bench.cpp)
+target_link_libraries(session_bench PRIVATE voxql_runtime)
+set_target_properties(session_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

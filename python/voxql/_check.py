@@ -1,0 +1,43 @@
+"""Checking a specification without running it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import _core
+from ._arguments import Parameters, Spec, encoded, names, specification, text_map
+from ._arrays import Volume, to_engine
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What a specification reads and gives.
+
+    `loads` has the name and the path of each load that no bound image replaces, `prints` the labels, and `saves` and
+    `imports` paths. `warnings` tells where the usual precedence would read an expression differently.
+    """
+
+    loads: list[tuple[str, str]]
+    prints: list[str]
+    saves: list[str]
+    imports: list[str]
+    warnings: list[str]
+
+
+def check(
+    spec: Spec,
+    *,
+    images: Iterable[str] = (),
+    want: Iterable[str] = (),
+    settings: Parameters | None = None,
+    lets: Parameters | None = None,
+) -> Outline:
+    """Parses and type-checks ImgQL text or a `pathlib.Path`, with no image and no device. Raises Error.
+
+    `images` are the names that a run will bind. The other arguments are as in `Session.run`.
+    """
+    stand_in = to_engine(Volume(np.zeros((1, 1, 1), np.uint8)))
+    bound: dict[bytes, _core.Image | _core.ImageHandle] = dict.fromkeys(map(encoded, names(images)), stand_in)
+    options = _core.RunOptions(bound, [*map(encoded, names(want))], text_map(settings), text_map(lets), (), b"", True)
+    return Outline(*_core.check(specification(spec), options))
