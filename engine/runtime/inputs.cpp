@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/grid.hpp"
+#include "graph/settings.hpp"
 
 namespace voxql {
 namespace {
@@ -101,7 +102,8 @@ void Inputs::obtain(std::size_t index) {
     } catch (const Cancelled&) {
       throw;
     } catch (const Error& error) {
-      throw errorAtLoad(program_, load, error.cause());
+      const std::string advice = unfilledSettingAdvice(load.path.native());
+      throw errorAtLoad(program_, load, error.cause() + (advice.empty() ? "" : "; " + advice));
     }
   } catch (...) {
     if (!announced) source.headerPromise.set_exception(std::current_exception());
