@@ -4,6 +4,7 @@ project(voxql VERSION 0.1.0 DESCRIPTION "A spatial model checker for medical ima
 
 option(VOXQL_BUILD_TESTS "Build the tests, if doctest is installed" ${PROJECT_IS_TOP_LEVEL})
 option(VOXQL_BUILD_EXAMPLES "Build the C++ examples in this tree" OFF)
+option(VOXQL_BUILD_PYTHON "Build the Python package, as python/voxql in the build folder" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/sanitizers.cmake)
@@ -21,6 +22,10 @@ if(NOT SKBUILD)
   endif()
 endif()
 
+if(VOXQL_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+
 if(VOXQL_BUILD_EXAMPLES)
   add_subdirectory(examples)
   target_compile_options(itk_pipeline PRIVATE -include ${PROJECT_SOURCE_DIR}/engine/io/itk_prelude.hpp)
@@ -29,4 +34,5 @@ endif()
 if(VOXQL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

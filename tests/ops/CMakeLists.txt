@@ -1,0 +1,7 @@
+voxql_test(ops voxql_runtime)
+# The plain loops that give the right values are brute force.
+target_compile_options(ops_tests PRIVATE -O1)
+
+add_test(NAME ops_gpu_shape COMMAND ops_tests)
+set_tests_properties(ops PROPERTIES ENVIRONMENT VOXQL_KERNEL_SHAPE=cpu)
+set_tests_properties(ops_gpu_shape PROPERTIES ENVIRONMENT VOXQL_KERNEL_SHAPE=gpu)
