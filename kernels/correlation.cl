@@ -1,13 +1,10 @@
-// crossCorrelation. Each work-item slides a box along y and keeps its histogram h, with the sums of h^2 and of h times
-// the target's count, in whole numbers. A step costs two faces of the box, and nothing for a bin. Where the box holds
-// one bin alone the histogram is put aside, and a step costs next to nothing.
+// crossCorrelation for any number of bins. Each work-item slides a box along y and keeps its histogram h, with the
+// sums of h^2 and of h times the target's count, in whole numbers. A step costs two faces of the box, and nothing for
+// a bin. Where the box holds one bin alone the histogram is put aside, and a step costs next to nothing.
 //
 // Values outside the range go to one more bin, whose count in the target is 0.
-typedef struct {
-  int radiusX, radiusY, radiusZ;
-  uint count;
-  uint stretch, stretches;  // rows for a work-item, and how many such make the height
-} Box;
+typedef double Real;
+#include "pearson.cl"
 
 #ifdef LOCAL_COUNTS
 // Two 16-bit counts share a word, and a work-item's words lie in one bank. Nobody shares them: the atomic is used as a
@@ -54,18 +51,6 @@ INLINE void slide(Window* window, const bool enters, const uint enteringRow, con
 
 INLINE void forget_rows(Window* window, const uint firstRow, const uint lastRow) {
   for (uint row = firstRow; row <= lastRow; ++row) slide(window, false, 0, true, row);
-}
-
-// a * b - c * d without the loss that cancellation brings, so it is 0 only where the products are equal.
-INLINE double product_difference(const double a, const double b, const double c, const double d) {
-  const double rounded = c * d;
-  return fma(a, b, -rounded) + fma(-c, d, rounded);
-}
-
-INLINE float pearson(const uint bins, const uint total, const ulong squares, const ulong dot, const double2 target) {
-  const double spread = product_difference(bins, squares, total, total);
-  if (spread == 0 || target.y == 0) return spread == 0 && target.y == 0;
-  return product_difference(bins, dot, total, target.x) / sqrt(spread * target.y);
 }
 
 KERNEL correlate(const Grid grid, const Box box, global const BIN* restrict bins, global const uint* restrict mixed,

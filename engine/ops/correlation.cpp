@@ -10,13 +10,21 @@
 namespace voxql {
 namespace {
 
-/// `Box` of kernels/correlation.cl.
+/// `Box` of kernels/pearson.cl.
 struct CorrelationBox {
   std::array<std::uint32_t, 3> radii{};
   std::uint32_t count = 0;
   std::uint32_t stretch = 0, stretches = 0;
 
   std::uint64_t side(int axis) const { return 2 * std::uint64_t{radii[axis]} + 1; }
+  std::uint64_t voxels() const { return side(0) * side(1) * side(2); }
+  /// Each stretch starts by counting a whole box. A GPU pays that to have enough work-items.
+  void cutRows(const Call& call) {
+    const std::uint32_t height = call.layout.height;
+    const std::size_t wanted = call.device.capabilities().cpuShape ? 16 * side(1) + 256 : 2 * side(1) + 8;
+    stretches = static_cast<std::uint32_t>((height + wanted - 1) / wanted);
+    stretch = (height + stretches - 1) / stretches;
+  }
   std::size_t binBytes() const { return count < 1 << 8 ? 1 : count < 1 << 16 ? 2 : 4; }
   std::string binDefine() const {
     return binBytes() == 1 ? "-DBIN=uchar" : binBytes() == 2 ? "-DBIN=ushort" : "-DBIN=uint";
@@ -33,37 +41,19 @@ CorrelationBox correlationBox(const Call& call) {
     }
     box.radii[axis] = static_cast<std::uint32_t>(std::min(radius, static_cast<double>(call.grid.size[axis] - 1)));
   }
-  // Each stretch starts by counting a whole box. A GPU pays that to have enough work-items.
-  const std::uint32_t height = call.layout.height;
-  const std::size_t wanted = call.device.capabilities().cpuShape ? 16 * box.side(1) + 256 : 2 * box.side(1) + 8;
-  box.stretches = static_cast<std::uint32_t>((height + wanted - 1) / wanted);
-  box.stretch = (height + box.stretches - 1) / box.stretches;
+  box.cutRows(call);
   return box;
 }
 
-/// A mask that holds every voxel whose box has more than one bin.
-Buffer mixedBoxes(const Call& call, const Kernel& setup, const CorrelationBox& box, const Buffer& bins) {
-  const Layout& layout = call.layout;
-  Buffer marks = call.newMask();
-  Buffer spread = call.newMask();
-  call.launchOver(setup.named("mark_changes"), layout.octets(), {layout, bins, marks});
-  call.launchOver(setup.named("spread_along_x"), layout.words, {layout, marks, box.radii[0], spread});
-  for (int axis = 1; axis < call.grid.dimension; ++axis) {
-    std::swap(marks, spread);
-    call.launchOver(setup.named("spread_across"), layout.words,
-                    {layout, marks, box.radii[axis], std::uint32_t{axis == 2}, spread});
-  }
-  return spread;
-}
+/// What every method starts from.
+struct BinnedImage {
+  Kernel setup;
+  Buffer bins, target, targetSums;
+};
 
-}  // namespace
-
-Field lower::crossCorrelation(const Call& call) {
+BinnedImage binImage(const Call& call, const CorrelationBox& box) {
   const Layout& layout = call.layout;
-  const Capabilities& device = call.device.capabilities();
-  const CorrelationBox box = correlationBox(call);
   const Kernel setup{"correlation_setup", "bin_voxels", voxelDefine(call.fields[1].storage) + " " + box.binDefine()};
-
   const Buffer target = countBins(call, call.plainFormula(call.fields[2], call.fields[3].buffer),
                                   {Binning::Rule::even, box.count, call.numbers, call.slots[4], call.slots[5]});
   const Buffer targetSums = call.device.allocate(2 * sizeof(double));
@@ -71,27 +61,94 @@ Field lower::crossCorrelation(const Call& call) {
   const Buffer bins = call.device.allocate(layout.paddedVoxels() * box.binBytes());
   call.launchOver(setup, layout.octets(),
                   {layout, call.fields[1].buffer, call.numbers, call.slots[4], call.slots[5], box.count, bins});
-  const Buffer mixed = mixedBoxes(call, setup, box, bins);
+  return {setup, bins, target, targetSums};
+}
 
-  const Buffer out = call.newImage();
+/// The local memory that the kernels of kernels/correlation_faces.cl declare themselves, and some to spare.
+constexpr std::size_t declaredLocalBytes = 6 << 10;
+
+/// Empty where the box or the bins do not suit the kernel.
+Buffer slideFacesOnGpu(const Call& call, const CorrelationBox& box, const BinnedImage& image) {
+  constexpr std::size_t margin = 16;
+  const Capabilities& device = call.device.capabilities();
+  const std::size_t words = box.count / 4 + 1, localBytes = 4 * words * (device.group + 2 * margin);
+  const bool fits = box.radii[0] <= margin && box.side(1) * box.side(2) <= 0xff &&
+                    localBytes + declaredLocalBytes <= device.localBytes;
+  if (!fits || words > box.side(0) * box.side(2)) return {};
+  const std::size_t overlap = box.side(0) - 1, width = call.layout.width;
+  const std::size_t tiles = width <= device.group ? 1 : (width - overlap - 1) / (device.group - overlap) + 1;
+  Buffer out = call.newImage();
+  call.device.launch({"correlation_faces_gpu", "correlate_faces"}, tiles * call.layout.depth * box.stretches,
+                     {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{localBytes}, out});
+  return out;
+}
+
+/// Empty where the box or the bins do not suit the kernel.
+Buffer slideFacesOnCpu(const Call& call, const CorrelationBox& box, const BinnedImage& image) {
+  const std::uint32_t stripWidth = std::min(32 * call.layout.rowWords, 256U);
+  const std::size_t columns = stripWidth + std::size_t{box.radii[0] + 16} / 16 * 32, vectors = box.count / 16 + 1;
+  const std::size_t countBytes = box.side(1) * box.side(2) <= 0xff ? 1 : 2;
+  const std::size_t localBytes = columns * (16 * vectors * countBytes + 9) + 32 * box.side(2);
+  if (localBytes + declaredLocalBytes > call.device.capabilities().localBytes) return {};
+  const std::size_t strips = (call.layout.width + stripWidth - 1) / stripWidth;
+  Buffer out = call.newImage();
+  call.launchOver({"correlation_faces_cpu", "correlate_faces", countBytes == 1 ? "-DFACE=uchar" : "-DFACE=ushort"},
+                  strips * call.layout.depth * box.stretches,
+                  {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{localBytes}, out, stripWidth});
+  return out;
+}
+
+/// A mask that holds every voxel whose box has more than one bin.
+Buffer mixedBoxes(const Call& call, const CorrelationBox& box, const BinnedImage& image) {
+  const Layout& layout = call.layout;
+  Buffer marks = call.newMask();
+  Buffer spread = call.newMask();
+  call.launchOver(image.setup.named("mark_changes"), layout.octets(), {layout, image.bins, marks});
+  call.launchOver(image.setup.named("spread_along_x"), layout.words, {layout, marks, box.radii[0], spread});
+  for (int axis = 1; axis < call.grid.dimension; ++axis) {
+    std::swap(marks, spread);
+    call.launchOver(image.setup.named("spread_across"), layout.words,
+                    {layout, marks, box.radii[axis], std::uint32_t{axis == 2}, spread});
+  }
+  return spread;
+}
+
+Buffer slideVoxels(const Call& call, const CorrelationBox& box, const BinnedImage& image) {
+  const Layout& layout = call.layout;
+  const Capabilities& device = call.device.capabilities();
+  const Buffer mixed = mixedBoxes(call, box, image);
+  Buffer out = call.newImage();
   const std::size_t group = std::min<std::size_t>(device.group, 64);
   const std::size_t items = layout.paddedVoxels() / layout.height * box.stretches;
   std::size_t groups = device.cpuShape ? call.device.groupsFor(items) : (items + group - 1) / group;
-  const std::size_t localBytes = 4 * ((box.count + 32) / 32 * 32 + (box.count / 2 + 1) * group);
+  const std::size_t localBytes = 4 * (std::size_t{box.count + 32} / 32 * 32 + (box.count / 2 + 1) * group);
   // A count passes the box's size by one while a voxel has entered and another has yet to leave.
-  const bool countsFit = box.side(0) * box.side(1) * box.side(2) < 0xffff;
-  if (!device.cpuShape && countsFit && localBytes + 256 <= device.localBytes) {
+  if (!device.cpuShape && box.voxels() < 0xffff && localBytes + 256 <= device.localBytes) {
     call.device.launch({"correlation", "correlate", box.binDefine() + " -DLOCAL_COUNTS", {}, group}, groups,
-                       {layout, box, bins, mixed, target, targetSums, LocalMemory{localBytes}, out});
-    return {out};
+                       {layout, box, image.bins, mixed, image.target, image.targetSums, LocalMemory{localBytes}, out});
+    return out;
   }
-  const std::size_t wordsEach = (box.count + 32) / 16 * 16;
+  const std::size_t wordsEach = std::size_t{box.count + 32} / 16 * 16;
   const std::size_t budget = std::min<std::uint64_t>(256 << 20, call.device.memoryLimit() / 8);
   groups = std::clamp<std::size_t>(budget / (4 * wordsEach * group), 1, groups);
   const Buffer counts = call.newFilled(groups * group * wordsEach);
   call.device.launch({"correlation", "correlate", box.binDefine(), {}, group}, groups,
-                     {layout, box, bins, mixed, target, targetSums, counts, out});
-  return {out};
+                     {layout, box, image.bins, mixed, image.target, image.targetSums, counts, out});
+  return out;
+}
+
+}  // namespace
+
+Field lower::crossCorrelation(const Call& call) {
+  const CorrelationBox box = correlationBox(call);
+  const BinnedImage image = binImage(call, box);
+  // Sliding by faces costs more with more bins, so it is taken only where it undercuts sliding by voxels, which
+  // does not. It keeps a box's counts in 15 bits.
+  if (box.binBytes() == 1 && box.voxels() < 1 << 15) {
+    const auto slideFaces = call.device.capabilities().cpuShape ? slideFacesOnCpu : slideFacesOnGpu;
+    if (Buffer out = slideFaces(call, box, image)) return {out};
+  }
+  return {slideVoxels(call, box, image)};
 }
 
 }  // namespace voxql
