@@ -37,8 +37,9 @@ bool holdsImageData(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   file.read(buffer.data(), buffer.size());
   const std::string_view start(buffer.data(), file.gcount());
-  constexpr std::array textHeaders{"NRRD", "ObjectType", "NDims", "P2\n", "P3\n", "P5\n", "P6\n"};
-  return start.find('\0') != std::string_view::npos ||
+  constexpr std::array textHeaders{"NRRD", "ObjectType", "NDims"};
+  const bool isPnm = start.size() > 2 && start[0] == 'P' && start[1] >= '1' && start[1] <= '7' && start[2] <= ' ';
+  return isPnm || start.find('\0') != std::string_view::npos ||
          std::ranges::any_of(textHeaders, [&](const char* header) { return start.starts_with(header); });
 }
 

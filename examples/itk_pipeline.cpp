@@ -4,6 +4,7 @@
 #include <itkMaskImageFilter.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <iostream>
 #include <voxql/itk.hpp>
@@ -16,8 +17,8 @@ int main() try {
   // An itk::ImageFileReader would do as well.
   const auto source = itk::GaussianImageSource<Scan>::New();
   source->SetSize(Scan::SizeType{{40, 40, 20}});
-  source->SetSpacing(itk::MakeVector(1.0, 1.0, 2.0));
-  source->SetOrigin(itk::MakePoint(12.0, 12.0, 12.0));
+  source->SetSpacing(std::array{1.0, 1.0, 2.0}.data());
+  source->SetOrigin(std::array{12.0, 12.0, 12.0}.data());
   source->SetSigma(itk::FixedArray<double, 3>(6.0));
   source->Update();
 

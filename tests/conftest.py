@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import signal
 import struct
 import subprocess
 import zlib
@@ -17,6 +18,8 @@ NIFTI_TYPES = {"u1": 2, "i2": 4, "i4": 8, "f4": 16, "f8": 64, "i1": 256, "u2": 5
 
 # One kernel cache serves every test, and is not the user's.
 os.environ.setdefault("XDG_CACHE_HOME", str(ROOT / "build" / "test-cache"))
+# A shell ignores Ctrl-C for a job in the background, and the programs that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def strict_json(text):

@@ -16,6 +16,9 @@ namespace {
 Grid withSpacing(Grid grid, const std::vector<double>& spacing) {
   if (spacing.empty()) return grid;
   if (spacing.size() < 2 || spacing.size() > 3) throw Error("a spacing has 2 or 3 numbers");
+  if (spacing.size() == 2 && grid.squeezed().dimension == 3) {
+    throw Error(fmt::format("the spacing has 2 numbers, but an image of {} needs 3", describeSize(grid)));
+  }
   // Two numbers for a 3D grid with an axis of size 1 are for its other two axes.
   const bool flat = spacing.size() == 2 && grid.squeezed().dimension < grid.dimension;
   const int skipped = !flat ? -1 : grid.size[2] == 1 ? 2 : grid.size[1] == 1 ? 1 : 0;

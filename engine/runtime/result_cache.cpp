@@ -6,7 +6,7 @@ namespace voxql {
 namespace {
 
 constexpr std::size_t mostEntries = 2048;
-constexpr std::size_t keysInGeneration = 4 * mostEntries;
+constexpr std::size_t keysInGeneration = 2 * mostEntries;
 
 }  // namespace
 

@@ -71,7 +71,9 @@ def _nibabel_geometry(image: Any) -> Geometry:
     spacing = np.where(np.isclose(zooms, lengths, rtol=1e-5, atol=0), zooms, lengths)
     unit = _MILLIMETRES.get(int(header["xyzt_units"]) & 7, 1.0) if hasattr(header, "get_xyzt_units") else 1.0
     placement = affine[:3] * _RAS_TO_LPS + 0.0
-    return _geometry(spacing * unit, placement[:, 3] * unit, placement[:, :3] / lengths)
+    # A 2D file has no thickness.
+    steps = np.where(np.arange(3) < len(image.shape), spacing * unit, 1)
+    return _geometry(steps, placement[:, 3] * unit, placement[:, :3] / lengths)
 
 
 def _from_nibabel(image: Any, nibabel: Any) -> Volume:

@@ -76,6 +76,13 @@ def test_a_cache_that_cannot_be_written(cache, compiled):
     assert cache.read_text() == "a file"
 
 
+def test_no_cache_folder_at_all(voxql):
+    """PoCL needs one too."""
+    env = {"XDG_CACHE_HOME": voxql.write("a file", "home") / "cache", "TMPDIR": voxql.folder}
+    assert "cpu" in voxql("devices", env=env).stdout
+    assert voxql.report('print "n" 1', env=env)["status"] == "ok"
+
+
 def test_a_read_only_cache_is_still_read(cache, compiled):
     compiled()
     entries(cache)[0].unlink()

@@ -17,7 +17,7 @@ SEEDS = int(os.environ.get("VOXQL_CACHE_SEEDS", 0))
 EDITS = 300
 SHAPES = [(12, 20, 33), (20, 12, 33), (240, 33)]
 # Room for about a dozen number images.
-LIMIT = 400_000
+LIMIT = 800_000
 
 SOURCES = ["intensity(scan)", "intensity(other)", "intensity(kept)", "intensity(disk)"]
 MASKS = ["near({0})", "maxvol({0})", "fillHoles({0})", "through({0}, {1})", "dilate({0}, radius)", "shape({1})", "{1}"]
@@ -149,7 +149,8 @@ def test_random_edits_never_give_a_stale_result(seed, tmp_path, write_nifti):
         # A session takes long to load its kernels, so one that caches nothing stands in for a hundred fresh ones.
         if SEEDS or step % 100 == 0:
             fresh = voxql.Session(cache_results=False)
-        result, expected = study.run(session, study.handle), study.run(fresh, study.arrays["kept"])
+        kept = voxql.Image(study.arrays["kept"], spacing=1)
+        result, expected = study.run(session, study.handle), study.run(fresh, kept)
         np.testing.assert_equal(result.prints, expected.prints, where)
         np.testing.assert_equal(result.images, expected.images, where)
         np.testing.assert_array_equal(result.images["a"], study.first_mask(), where)

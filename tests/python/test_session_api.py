@@ -20,7 +20,7 @@ LONG += 'print "n" volume(a400)'
 
 
 def test_prints_are_typed_and_in_order(session):
-    text = 'print "b" 1 .< 2  print "a" 0.1  print "a" "text"  print "a.2" 7  print "h" histogram(x, tt, 0, 2, 2)'
+    text = 'print "b" 1 < 2  print "a" 0.1  print "a" "text"  print "a.2" 7  print "h" histogram(x, tt, 0, 2, 2)'
     prints = session.run(text, {"scan": np.zeros((3, 2), np.int16)}).prints
     assert list(prints.items()) == [("b", True), ("a", 0.1), ("a.3", "text"), ("a.2", 7), ("h", [3, 3])]
     assert [type(value) for value in prints.values()] == [bool, float, str, float, list]
