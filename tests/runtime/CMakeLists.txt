@@ -1,0 +1,1 @@
+voxql_test(runtime voxql_runtime)
