@@ -7,8 +7,47 @@
 // Pieces for a group. The first and last only hand what they spill to their neighbours.
 #define SPAN (CPU_SHAPE ? 64 : GROUP)
 
+// A group for each slice gives its first and last row with a set bit.
+KERNEL find_row_extents(const Grid grid, global const uint* restrict mask, const uint flip, global int2* restrict extents) {
+  const uint slice = grid.rowWords * grid.height;
+  // The last row is negated, so that one minimum serves both.
+  int2 extent = 1 << 28;
+  FOR_EACH_IN_GROUP(i, slice) {
+    const Place at = place_of(grid, i);
+    const bool isSet = ((mask[get_group_id(0) * slice + i] ^ flip) & real_bits(grid, at.column)) != 0;
+    if (isSet) extent = min(extent, (int2)(at.y, -(int)at.y));
+  }
+  local int2 shared[GROUP];
+  REDUCE_GROUP(extent, shared, min);
+  if (get_local_id(0) == 0) extents[get_group_id(0)] = (int2)(extent.x, -extent.y);
+}
+
+// What spares a large ball most of its rows.
+typedef struct {
+  uint isKnown;  // whether `extents` and `covered` are there
+  int reachY, reachZ;
+} Shortcuts;
+
+// Whether a piece's chords can add nothing: no row within reach has a set bit, or `covered`, which is part of the
+// result, is full at the piece and at the words beside it.
+INLINE bool is_settled(const Grid grid, const Piece at, const Shortcuts shortcuts, global const int2* extents,
+                       global const uint* covered) {
+  uint gaps = 0;
+  const int column = at.place.column, y = at.place.y, z = at.place.z;
+  for (int other = max(column - 1, 0); other < min(column + LANES + 1, (int)grid.rowWords); ++other) {
+    gaps |= ~covered[at.word - column + other] & real_bits(grid, other);
+  }
+  if (gaps == 0) return true;
+  for (int slice = max(z - shortcuts.reachZ, 0); slice < min(z + shortcuts.reachZ + 1, (int)grid.depth); ++slice) {
+    if (y + shortcuts.reachY >= extents[slice].x && y - shortcuts.reachY <= extents[slice].y) return false;
+  }
+  return true;
+}
+
 KERNEL dilate_by_ball(const Grid grid, global const uint* restrict mask, const uint flip,
-                      global const int4* restrict chords, const uint chordCount, global uint* restrict out) {
+                      global const int4* restrict chords, const uint chordCount, const Shortcuts shortcuts,
+                      global const int2* restrict extents, global const uint* restrict covered,
+                      global uint* restrict out) {
   local Words lefts[SPAN], centres[SPAN], rights[SPAN];
   const uint first = get_group_id(0) * (SPAN - 2) - 1;
   const int slice = grid.rowWords * grid.height;
@@ -21,7 +60,9 @@ KERNEL dilate_by_ball(const Grid grid, global const uint* restrict mask, const u
       // A row past the edge is replaced by the edge's, which is nearer and so in the ball too.
       const int rowsUp = at.place.y * grid.rowWords, rowsDown = slice - grid.rowWords - rowsUp;
       const int slicesBack = at.place.z * slice, slicesOn = grid.words - slice - slicesBack;
-      for (uint index = 0; index < chordCount; ++index) {
+      const uint needed = shortcuts.isKnown && is_settled(grid, at, shortcuts, extents, covered) ? 0 : chordCount;
+#pragma unroll 2
+      for (uint index = 0; index < needed; ++index) {
         const int4 chord = chords[index];  // words to the row, words to the slice, widening
         const uint up = at.word - min(chord.x, rowsUp), down = at.word + min(chord.x, rowsDown);
         const uint back = min(chord.y, slicesBack), on = min(chord.y, slicesOn);
@@ -43,7 +84,8 @@ KERNEL dilate_by_ball(const Grid grid, global const uint* restrict mask, const u
     const Piece at = piece_of(grid, first + i);
     const uint fromLeft = at.place.column > 0 ? last_word(rights[i - 1]) : 0;
     const uint fromRight = at.place.column + LANES < grid.rowWords ? first_word(lefts[i + 1]) : 0;
-    const Words dilated = centres[i] | left_words(rights[i], fromLeft) | right_words(lefts[i], fromRight);
+    Words dilated = centres[i] | left_words(rights[i], fromLeft) | right_words(lefts[i], fromRight);
+    if (shortcuts.isKnown) dilated |= load_words(covered, at.word);
     store_words(grid, out, at, dilated & real_words(grid, at));
   }
 }

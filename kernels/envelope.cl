@@ -1,8 +1,6 @@
 // The lower envelope of the parabolas `square + weight * (i - site)^2` along one line, in exact whole numbers.
 #ifdef WIDE
-typedef ulong Square;
 typedef ulong2 Site;
-#define NO_SQUARE ULONG_MAX
 
 // Whether a * b >= c * d, in 128 bits.
 INLINE bool product_at_least(const long a, const long b, const long c, const long d) {
@@ -10,9 +8,7 @@ INLINE bool product_at_least(const long a, const long b, const long c, const lon
   return left != right ? left > right : (ulong)a * (ulong)b >= (ulong)c * (ulong)d;
 }
 #else
-typedef uint Square;
 typedef uint2 Site;
-#define NO_SQUARE UINT_MAX
 
 INLINE bool product_at_least(const int a, const int b, const int c, const int d) { return (long)a * b >= (long)c * d; }
 #endif

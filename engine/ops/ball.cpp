@@ -10,21 +10,25 @@ namespace {
 constexpr std::uint32_t longestHalfChord = 32;
 // Past this many, a transform is quicker on both a GPU and a CPU.
 constexpr std::size_t mostChords = 900;
+// From this many on, shortcuts save more than they cost.
+constexpr std::size_t manyChords = 120;
 
 /// An int4 of kernels/ball.cl.
 struct Chord {
   std::uint32_t rowOffset, sliceOffset, widening, halfLength;
 };
 
-/// A quarter of the ball's chords along x, longest first; none if the ball is too large for a dilation of bits.
-std::vector<Chord> chordsOf(const Layout& layout, const Metric& metric, std::uint64_t square) {
+/// A quarter of the ball's chords along x, longest first, at every `stride`th row and slice. None if the ball is too
+/// large for a dilation of bits.
+std::vector<Chord> chordsOf(const Layout& layout, const Metric& metric, std::uint64_t square,
+                            std::uint32_t stride = 1) {
   if (metric.reach(0, square) > longestHalfChord) return {};
   std::vector<Chord> chords;
-  for (std::uint32_t z = 0; z <= metric.reach(2, square); ++z) {
+  for (std::uint32_t z = 0; z <= metric.reach(2, square); z += stride) {
     const std::uint64_t inSlice = square - metric.weights[2] * z * z;
     const std::uint32_t lastY = metric.reach(1, inSlice);
     if (chords.size() + lastY >= mostChords) return {};
-    for (std::uint32_t y = 0; y <= lastY; ++y) {
+    for (std::uint32_t y = 0; y <= lastY; y += stride) {
       chords.push_back({y * layout.rowWords, z * layout.rowWords * layout.height, 0,
                         metric.reach(0, inSlice - metric.weights[1] * y * y)});
     }
@@ -36,17 +40,35 @@ std::vector<Chord> chordsOf(const Layout& layout, const Metric& metric, std::uin
   return chords;
 }
 
-Buffer dilateBits(const Call& call, const std::vector<Chord>& chords) {
+/// `Shortcuts` of kernels/ball.cl, with its buffers.
+struct Shortcuts {
+  std::array<std::uint32_t, 3> fields{};
+  Buffer extents, covered;
+};
+
+std::uint32_t flipOf(const Call& call) { return call.negated ? ~0U : 0U; }
+
+Buffer dilateBits(const Call& call, const std::vector<Chord>& chords, const Shortcuts& shortcuts = {}) {
   const Layout& layout = call.layout;
   const Capabilities& device = call.device.capabilities();
   const std::size_t pieces = device.cpuShape ? (layout.rowWords + 7) / 8 * layout.rows() : layout.words;
   const std::size_t piecesEach = (device.cpuShape ? 64 : device.group) - 2;
   const Buffer table = call.device.constant(std::as_bytes(std::span(chords)));
   Buffer out = call.newMask();
-  call.device.launch(
-      {"ball", "dilate_by_ball"}, (pieces + piecesEach - 1) / piecesEach,
-      {layout, call.fields[0].buffer, call.negated ? ~0U : 0U, table, static_cast<std::uint32_t>(chords.size()), out});
+  call.device.launch({"ball", "dilate_by_ball"}, (pieces + piecesEach - 1) / piecesEach,
+                     {layout, call.fields[0].buffer, flipOf(call), table, static_cast<std::uint32_t>(chords.size()),
+                      shortcuts.fields, shortcuts.extents, shortcuts.covered, out});
   return out;
+}
+
+/// A few of the chords already cover most of what all of them do.
+Shortcuts findShortcuts(const Call& call, const Metric& metric, std::uint64_t square) {
+  const Buffer extents = call.device.allocate(2 * sizeof(std::int32_t) * call.layout.depth);
+  call.device.launch({"ball", "find_row_extents"}, call.layout.depth,
+                     {call.layout, call.fields[0].buffer, flipOf(call), extents});
+  const std::uint32_t reachY = metric.reach(1, square), reachZ = metric.reach(2, square);
+  const std::uint32_t stride = std::max(reachY, reachZ) / 3;
+  return {{1, reachY, reachZ}, extents, dilateBits(call, chordsOf(call.layout, metric, square, stride))};
 }
 
 /// With a ball of one voxel, a dilation just negates where it is asked to.
@@ -63,6 +85,7 @@ Field lower::ball(const Call& call) {
   // A radius that reaches `far` takes in the whole image even around nothing, which no dilation does.
   const std::vector<Chord> chords =
       furthest < Metric::far ? chordsOf(call.layout, metric, square) : std::vector<Chord>();
+  if (chords.size() >= manyChords) return {dilateBits(call, chords, findShortcuts(call, metric, square))};
   if (!chords.empty()) return {dilateBits(call, chords)};
 
   const Buffer distances = distanceTransform(call, {.sites = operandOf(call), .cutoff = square});

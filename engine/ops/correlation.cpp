@@ -92,9 +92,10 @@ Buffer slideFacesOnCpu(const Call& call, const CorrelationBox& box, const Binned
   if (localBytes + declaredLocalBytes > call.device.capabilities().localBytes) return {};
   const std::size_t strips = (call.layout.width + stripWidth - 1) / stripWidth;
   Buffer out = call.newImage();
-  call.launchOver({"correlation_faces_cpu", "correlate_faces", countBytes == 1 ? "-DFACE=uchar" : "-DFACE=ushort"},
-                  strips * call.layout.depth * box.stretches,
-                  {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{localBytes}, out, stripWidth});
+  call.launchOver(
+      {"correlation_faces_cpu", "correlate_faces", countBytes == 1 ? "-DFACE=uchar" : "-DFACE=ushort"},
+      strips * call.layout.depth * box.stretches,
+      {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{localBytes}, out, stripWidth});
   return out;
 }
 

@@ -1,6 +1,7 @@
 #include "ops/distance.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "ops/lowerings.hpp"
 #include "ops/metric.hpp"
@@ -8,54 +9,72 @@
 namespace voxql {
 namespace {
 
-/// `Pass` of kernels/distance.cl.
+/// `Pass` of kernels/distance_pass.cl.
 struct SweepPass {
   std::uint64_t weightX, weight;
   std::uint64_t cutoff;
   double unitSquared;
   std::uint32_t reachX;
   std::uint32_t isLast, isSigned;
-  std::uint32_t stackCount;
+  std::uint32_t lines;
 };
 
-/// How the lines along one axis are shared out. Each work-item has a stack as long as a line for each line it follows.
-struct SweepShape {
-  SweepShape(const Call& call, const Metric& metric, std::size_t group, int axis) {
-    const bool cpu = call.device.capabilities().cpuShape;
-    const std::size_t length = call.grid.size[axis];
-    const std::size_t linesEach = cpu ? 16 : 1;
-    const std::size_t bundles = call.layout.paddedVoxels() / length / linesEach;
-    const std::size_t bytesEach = linesEach * (length + 1) * (metric.wide ? 16 : 8);
-    const std::size_t budget = std::min<std::uint64_t>(512 << 20, call.device.memoryLimit() / 5);
-    const std::size_t wanted = cpu ? call.device.groupsFor(bundles) : (bundles + group - 1) / group;
-    groups = std::clamp<std::size_t>(budget / bytesEach / group, 1, wanted);
-    stacks = std::min(groups * group, bundles);
-    bytes = stacks * bytesEach;
-  }
-
-  std::size_t groups, stacks, bytes;
+/// How the lines along one axis are shared out, and the stacks or the tile that this takes.
+struct PassShape {
+  Kernel kernel;
+  std::size_t groups = 0, lines = 0;
+  std::size_t stackBytes = 0, tileBytes = 0;
 };
+
+/// See kernels/distance.cl. Each work-item has a stack as long as a line for each line it follows.
+PassShape sweepShape(const Call& call, const Metric& metric, int axis) {
+  const Capabilities& device = call.device.capabilities();
+  // Lines are few and long, so small groups spread them over the GPU more evenly.
+  const std::size_t group = std::min<std::size_t>(device.group, 64);
+  const std::size_t length = call.grid.size[axis];
+  const std::size_t linesEach = device.cpuShape ? 16 : 1;
+  const std::size_t bundles = call.layout.paddedVoxels() / length / linesEach;
+  const std::size_t bytesEach = linesEach * (length + 1) * (metric.wide ? 16 : 8);
+  const std::size_t budget = std::min<std::uint64_t>(512 << 20, call.device.memoryLimit() / 5);
+  const std::size_t wanted = device.cpuShape ? call.device.groupsFor(bundles) : (bundles + group - 1) / group;
+  const std::size_t groups = std::clamp<std::size_t>(budget / bytesEach / group, 1, wanted);
+  const std::size_t stacks = std::min(groups * group, bundles);
+  return {.kernel = {"distance", axis == 1 ? "sweep_y" : "sweep_z", metric.wide ? "-DWIDE" : "", {}, group},
+          .groups = groups,
+          .lines = stacks,
+          .stackBytes = stacks * bytesEach};
+}
+
+/// See kernels/distance_tiles.cl. It serves a GPU wherever a line fits in local memory.
+PassShape passShape(const Call& call, const Metric& metric, int axis) {
+  const Capabilities& device = call.device.capabilities();
+  const std::size_t length = call.grid.size[axis];
+  const std::size_t lineBytes = length * (metric.wide ? 8 : 4) + 2 * ((length + 31) / 32 * 8 + 1);
+  const std::size_t lines = std::bit_floor(std::min<std::size_t>((device.localBytes - 256) / lineBytes, 32));
+  if (device.cpuShape || lines == 0 || length > 0xffff) return sweepShape(call, metric, axis);
+  return {.kernel = {"distance_tiles", axis == 1 ? "search_y" : "search_z", metric.wide ? "-DWIDE" : ""},
+          .groups = call.layout.paddedVoxels() / length / lines,
+          .lines = lines,
+          .tileBytes = lines * lineBytes};
+}
 
 }  // namespace
 
 Buffer distanceTransform(const Call& call, const DistanceRequest& request) {
   const Metric metric(call.grid);
   const Layout& layout = call.layout;
-  // Lines are few and long, so small groups spread them over the GPU more evenly.
-  const std::size_t group = std::min<std::size_t>(call.device.capabilities().group, 64);
-  const Kernel flank{"distance", "flank_words", metric.wide ? "-DWIDE" : "", {}, group};
-  const Buffer flanks = call.device.allocate(4 * layout.maskBytes());
-  call.device.launch(flank, group == 1 ? call.device.groupsFor(layout.rows()) : (layout.rows() + group - 1) / group,
-                     {layout, request.sites, flanks});
-
   const int lastAxis = call.grid.dimension - 1;
-  const std::array shapes{SweepShape(call, metric, group, 1), SweepShape(call, metric, group, lastAxis)};
+  const std::array shapes{passShape(call, metric, 1), passShape(call, metric, lastAxis)};
+  const Buffer flanks = call.device.allocate(4 * layout.maskBytes());
+  call.launchOver(shapes[0].kernel.named("flank_words"), layout.rows(), {layout, request.sites, flanks});
+
   Buffer distances = call.newImage();
   const Buffer squares = metric.wide && lastAxis == 2 ? call.device.allocate(2 * layout.imageBytes()) : distances;
-  const Buffer stacks = call.device.allocate(std::max(shapes[0].bytes, shapes[1].bytes));
+  const std::size_t stackBytes = std::max(shapes[0].stackBytes, shapes[1].stackBytes);
+  const Buffer stacks = stackBytes > 0 ? call.device.allocate(stackBytes) : Buffer();
   const std::uint64_t cutoff = std::min(request.cutoff, metric.largest);
   for (int axis = 1; axis <= lastAxis; ++axis) {
-    const SweepShape& shape = shapes[axis - 1];
+    const PassShape& shape = shapes[axis - 1];
     const SweepPass pass{metric.weights[0],
                          metric.weights[axis],
                          cutoff,
@@ -63,10 +82,10 @@ Buffer distanceTransform(const Call& call, const DistanceRequest& request) {
                          metric.reach(0, cutoff),
                          axis == lastAxis,
                          axis == lastAxis && request.inside,
-                         static_cast<std::uint32_t>(shape.stacks)};
-    call.device.launch(
-        flank.named(axis == 1 ? "sweep_y" : "sweep_z"), shape.groups,
-        {layout, pass, flanks, squares, request.inside ? request.inside : request.sites, distances, stacks});
+                         static_cast<std::uint32_t>(shape.lines)};
+    call.device.launch(shape.kernel, shape.groups,
+                       {layout, pass, flanks, squares, request.inside ? request.inside : request.sites, distances,
+                        shape.tileBytes > 0 ? Argument(LocalMemory{shape.tileBytes}) : Argument(stacks)});
   }
   return distances;
 }

@@ -27,7 +27,7 @@ Metric::Metric(const Grid& grid) {
   }
   const long double unit = std::max(static_cast<long double>(measure) * measure, diagonalSquared / 0x1p61L);
   unitSquared = static_cast<double>(unit);
-  wide = diagonalSquared / unit >= 0x1p31L;
+  wide = diagonalSquared / unit >= 0x1p30L;
   for (int axis = 0; axis < grid.dimension; ++axis) {
     const long double step = grid.spacing[axis];
     weights[axis] = std::max<std::uint64_t>(1, std::llround(step * step / unit));

@@ -30,7 +30,7 @@ struct Metric {
   double unitSquared = 1;
   /// From corner to corner.
   std::uint64_t largest = 0;
-  /// Whether squares need 64 bits.
+  /// Whether squares need 64 bits. Else they are below 2^30.
   bool wide = false;
 };
 

@@ -69,8 +69,8 @@ TEST_CASE("a threshold on a distance makes no distance map, however it is spelt"
     const Result rewritten = runOnScan(text, options);
     options.optimize = false;
     const Result plain = runOnScan(text, options);
-    CHECK(launchesOf(rewritten, "sweep_y") == 0);
-    CHECK(launchesOf(plain, "sweep_y") == 1);
+    CHECK(launchesOf(rewritten, "flank_words") == 0);
+    CHECK(launchesOf(plain, "flank_words") == 1);
     CHECK(sameVoxels(rewritten.images.at("m"), plain.images.at("m")));
   }
 }
