@@ -41,7 +41,7 @@ int main() try {
   const auto count = std::ranges::count(mask, 1);
   std::cout << count << " voxels, " << result.number("mm3") << " mm3\n";
   return count == 1000 ? 0 : 1;
-} catch (const voxql::Error& error) {
+} catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
 }

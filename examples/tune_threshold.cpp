@@ -54,7 +54,7 @@ int main() try {
 
   std::cout << "best threshold " << bestCut << ", Dice " << bestDice << ", " << reused << " results reused\n";
   return bestCut == 60 ? 0 : 1;
-} catch (const voxql::Error& error) {
+} catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
 }

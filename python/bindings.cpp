@@ -60,8 +60,8 @@ auto withoutGil(const Work& work) {
   return work();
 }
 
-void translateError(std::exception_ptr thrown) try {  // NOLINT(performance-unnecessary-value-param): pybind11's type
-  std::rethrow_exception(thrown);
+void translateError(std::exception_ptr thrown) try {
+  std::rethrow_exception(std::move(thrown));
 } catch (const Error& error) {
   const bool cancelled = dynamic_cast<const Cancelled*>(&error) != nullptr;
   const py::object type = py::module_::import("voxql._errors").attr(cancelled ? "Cancelled" : "Error");
@@ -242,7 +242,7 @@ void bindCohorts(py::module_& module) {
            })
       .def("run_case",
            [](const Job& job, Session& session, const CaseFields& fields) {
-             const auto item = std::make_from_tuple<cohort::Case>(fields);
+             const auto item = std::apply([](const auto&... field) { return cohort::Case{field...}; }, fields);
              return py::bytes(withoutGil([&] { return cohort::serialize(cohort::runCase(session, job, item)); }));
            })
       .def("table", &layOutTable);

@@ -1,7 +1,7 @@
 """The scans, and images made from the first that take away what a kernel might lean on."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,7 +58,7 @@ def made_subjects(program: Program, source: Path, names: list[str]) -> Iterator[
     scan, spacing = read_scan(program, source)
     scan = scan * np.float32(1000 / scan.max())
     noise = np.random.default_rng(0).random(scan.shape, np.float32)
-    recipes = {
+    recipes: dict[str, Callable[[], tuple[NDArray[Any], list[float]]]] = {
         "float": lambda: (scan * (np.float32(0.99) + noise / 50), spacing),
         "no-background": lambda: ((scan + 1 + 60 * noise).astype(np.int16), spacing),
         # Binary fractions, so that ITK's distances fall on the same side of each threshold.

@@ -4,11 +4,12 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import SimpleITK as sitk
 
-Image = sitk.Image
+Image: TypeAlias = sitk.Image
 
 
 def statistics(image: Image) -> sitk.StatisticsImageFilter:

@@ -13,7 +13,8 @@ namespace {
 constexpr char cellMark = '\x01';
 
 /// The loads with their cells marked; none if the marks break the specification, as in the name of an import.
-std::vector<Outline::Load> markedLoads(const Job& job, Case item, const Point& point) try {
+std::vector<Outline::Load> markedLoads(const Job& job, const Case& plain, const Point& point) try {
+  Case item = plain;
   for (auto& [key, value] : item.settings) {
     if (!value.empty()) value.insert(0, 1, cellMark);
   }

@@ -159,7 +159,7 @@ std::string CaseRun::attempt(Session& session, RunOptions options, std::size_t f
     const std::filesystem::path path = confinedTo(options.points[save.point].saveFolder, save.path);
     if (!job_.out.empty()) {
       PendingSave& pending =
-          saves.emplace_back(first + save.point, path, SavedFile{.mask = save.kind == ImageKind::mask});
+          saves.emplace_back(PendingSave{first + save.point, path, {.mask = save.kind == ImageKind::mask}});
       pending.written = writer(image.byteCount(), [this, &pending, image] { write(pending, image); });
     }
     return std::vector<std::string>{};

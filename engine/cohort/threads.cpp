@@ -55,7 +55,7 @@ std::future<void> WriterPool::submit(std::size_t bytes, std::function<void()> ta
   if (threads_.size() < mostThreads_) threads_.emplace_back([this] { serve(); });
   heldBytes_ += bytes;
   submitted_.notify_one();
-  return queue_.emplace_back(bytes, std::move(task)).done.get_future();
+  return queue_.emplace_back(Task{bytes, std::move(task)}).done.get_future();
 }
 
 void WriterPool::serve() {

@@ -93,8 +93,7 @@ std::uint32_t bmpColour(const BmpHeader& header, Bytes row, std::size_t x) {
     stored = header.palette.substr(entry, 3);
   }
   std::uint32_t colour = 0;
-  for (auto byte = stored.rbegin(); byte != stored.rend(); ++byte)
-    colour = colour << 8 | static_cast<std::uint8_t>(*byte);
+  for (std::size_t index = stored.size(); index-- > 0;) colour = colour << 8 | static_cast<std::uint8_t>(stored[index]);
   return colour;
 }
 

@@ -121,8 +121,8 @@ class Scheduler {
         alive_ -= input.weight;
       }
     }
-    for (auto reader = task.readers.rbegin(); reader != task.readers.rend(); ++reader) {
-      if (--tasks_[*reader].waitingInputs == 0) candidates.push_back(*reader);
+    for (std::size_t left = task.readers.size(); left-- > 0;) {
+      if (--tasks_[task.readers[left]].waitingInputs == 0) candidates.push_back(task.readers[left]);
     }
   }
 

@@ -26,8 +26,8 @@ std::vector<double> plainHistogram(const Voxels& image, const Voxels& mask, Binn
 }
 
 Voxels plainOtsu(const Grid& grid, const Voxels& image, const Voxels& mask, int bins) {
-  double low = infinite;
-  double high = -infinite;
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
   for (std::size_t index = 0; index < image.size(); ++index) {
     if (mask[index] == 0) continue;
     low = std::min<double>(low, image[index]);

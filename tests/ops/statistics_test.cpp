@@ -31,9 +31,9 @@ Voxels plainPercentiles(const Grid& grid, const Voxels& image, const Voxels& mas
   std::ranges::sort(sorted);
   return byIndex(grid, [&](std::size_t index) {
     if (mask[index] == 0 || std::isnan(image[index])) return -1.0F;
-    const auto equal = std::ranges::equal_range(sorted, image[index]);
-    const auto below = static_cast<float>(equal.begin() - sorted.begin());
-    return (below + share * static_cast<float>(equal.size())) / static_cast<float>(sorted.size());
+    const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), image[index]);
+    const auto below = static_cast<float>(first - sorted.begin());
+    return (below + share * static_cast<float>(end - first)) / static_cast<float>(sorted.size());
   });
 }
 

@@ -33,7 +33,10 @@ NAMES = ["007", "=1+1", "<img src=x>", "b 2", "missing", "truncated", *(f"case{n
 def client(tmp_path_factory):
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
     folder = tmp_path_factory.mktemp("dask")
-    with LocalCluster(n_workers=2, threads_per_worker=1, local_directory=folder, **options) as cluster, Client(cluster) as client:
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, local_directory=folder, **options) as cluster,
+        Client(cluster) as client,
+    ):
         yield client
 
 

@@ -20,7 +20,8 @@ RunOptions boundScan(const Grid& grid = Grid::volume(37, 12, 9), unsigned seed =
   std::size_t index = 0;
   for (T& voxel : image.voxels<T>()) {
     const std::size_t x = index % grid.size[0], row = index++ / grid.size[0];
-    const double wave = std::sin(0.3 * static_cast<double>(x)) * std::cos(0.4 * static_cast<double>(row % grid.size[1]));
+    const double wave =
+        std::sin(0.3 * static_cast<double>(x)) * std::cos(0.4 * static_cast<double>(row % grid.size[1]));
     voxel = static_cast<T>(45 + 40 * wave + static_cast<double>(random() % 60) / 4);
   }
   RunOptions options;

@@ -11,14 +11,39 @@ namespace {
 /// In a pattern, A is a mask, U a number image, K a number and R a radius.
 const std::map<char, std::vector<std::string>> patterns{
     {'A',
-     {"A & A",          "A | A",          "xor(A, A)",     "!A",           "not(not(A))",   "A \\ A",
-      "near(A)",        "interior(A)",    "near(A) & A",   "A & tt",       "ff | A",        "xor(A, tt)",
-      "border | A",     "U >. K",         "K .>= U",       "U <= U",       "U =. K",        "U != K",
-      "U < constant(K)", "through(A, A)", "maxvol(A)",     "distleq(R, A)", "distgeq(R, A)", "dt(A) <. R",
-      "R .< dt(A)",     "abs(dt(A)) <=. R", "pdt(A) =. R", "erode(A, R)",  "ifB(K < K, A, A)", "between(K, K, U)"}},
+     {"A & A",
+      "A | A",
+      "xor(A, A)",
+      "!A",
+      "not(not(A))",
+      "A \\ A",
+      "near(A)",
+      "interior(A)",
+      "near(A) & A",
+      "A & tt",
+      "ff | A",
+      "xor(A, tt)",
+      "border | A",
+      "U >. K",
+      "K .>= U",
+      "U <= U",
+      "U =. K",
+      "U != K",
+      "U < constant(K)",
+      "through(A, A)",
+      "maxvol(A)",
+      "distleq(R, A)",
+      "distgeq(R, A)",
+      "dt(A) <. R",
+      "R .< dt(A)",
+      "abs(dt(A)) <=. R",
+      "pdt(A) =. R",
+      "erode(A, R)",
+      "ifB(K < K, A, A)",
+      "between(K, K, U)"}},
     {'U',
-     {"U + U", "U - U", "U * U", "U / U", "U +. K", "K .- U", "U *. K", "U /. K", "U *. 1", "U +. 0", "U -. 0", "abs(U)",
-      "mask(U, A)", "overlayB(A, U, U)", "x + U", "dt(A)", "mask(dt(A), A)", "lcc(A)", "ifN(K < K, U, U)"}},
+     {"U + U", "U - U", "U * U", "U / U", "U +. K", "K .- U", "U *. K", "U /. K", "U *. 1", "U +. 0", "U -. 0",
+      "abs(U)", "mask(U, A)", "overlayB(A, U, U)", "x + U", "dt(A)", "mask(dt(A), A)", "lcc(A)", "ifN(K < K, U, U)"}},
     {'K', {"max(U) ./. 2", "min(U)", "volume(A) ./. 50", "K .+. K", "components(A)"}}};
 
 /// Draws `let`s, each from earlier ones, so that nodes have several readers.
@@ -63,7 +88,7 @@ class FormulaDrawer {
 
 TEST_CASE("random formulas give the same bits with the passes on and off") {
   const char* const asked = std::getenv("VOXQL_FORMULAS");
-  for (unsigned seed = 0; seed < (asked == nullptr ? 6 : std::stoul(asked)); ++seed) {
+  for (unsigned seed = 0; seed < (asked == nullptr ? 16 : std::stoul(asked)); ++seed) {
     Grid grid = seed % 2 == 0 ? Grid::volume(35, 9, 7) : Grid::plane(70, 23);
     if (seed % 4 >= 2) grid.spacing = {0.7, 1.3, 2};
     RunOptions options = boundScan<float>(grid, seed);

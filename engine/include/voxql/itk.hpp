@@ -21,7 +21,7 @@ struct Traits {
   using Pixel = typename ItkImage::PixelType;
   using Channel = typename itk::NumericTraits<Pixel>::ValueType;
   static constexpr unsigned dimension = ItkImage::ImageDimension;
-  static constexpr int channels = sizeof(Pixel) / sizeof(Channel);
+  static constexpr int channels = sizeof(Pixel) / sizeof(Channel);  // NOLINT(bugprone-sizeof-expression)
 
   static_assert(std::is_same_v<ItkImage, itk::Image<Pixel, dimension>>, "voxql converts itk::Image only");
   static_assert(dimension == 2 || dimension == 3, "voxql's images are 2D or 3D");
