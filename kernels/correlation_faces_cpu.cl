@@ -20,25 +20,32 @@ typedef struct {
 INLINE bool slide_faces(const Box box, const Stretch stretch, const Step step, const Strip strip, const uint column,
                         const uint x, const uint count) {
   // Slices tend to share the sets of the cache, so the edges are read from them just once.
+  const uchar16 real = as_uchar16((uchar16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) < (uchar)count);
   uchar16 differences = 0;
   for (uint z = 0; z < stretch.depth; ++z) {
     const uint chunk = (z * stretch.slice + x) / 16;
-    const uchar16 in = step.enters ? ((global const uchar16*)step.entering)[chunk] : (uchar16)box.count;
-    const uchar16 gone = step.leaves ? ((global const uchar16*)step.leaving)[chunk] : (uchar16)box.count;
+    const uchar16 in = real & (step.enters ? ((global const uchar16*)step.entering)[chunk] : (uchar16)box.count);
+    const uchar16 gone = real & (step.leaves ? ((global const uchar16*)step.leaving)[chunk] : (uchar16)box.count);
     strip.edges[2 * z] = in, strip.edges[2 * z + 1] = gone;
     differences |= in ^ gone;
   }
   if ((as_ulong2(differences).x | as_ulong2(differences).y) == 0) return false;
-  for (uint i = 0; i < count; ++i) {
-    local FACE* const face = (local FACE*)(strip.faces + (column + i) * strip.vectors);
-    local const uchar* edge = (local const uchar*)strip.edges + i;
-    ulong weight = 0;
+  // Updates of one face often hit one count, and wait for each other. So four faces take turns.
+  const uint faceSize = 16 * strip.vectors;
+  for (uint first = 0; first < 16; first += 4) {
+    local FACE* const faces = (local FACE*)strip.faces + (column + first) * faceSize;
+    local const uchar* edge = (local const uchar*)strip.edges + first;
+    ulong weights[4] = {0};
     for (uint z = 0; z < stretch.depth; ++z, edge += 32) {
-      const uint in = edge[0], gone = edge[16];
-      ++face[in], --face[gone];
-      weight += strip.weights[in] - strip.weights[gone];
+#pragma unroll
+      for (uint i = 0; i < 4; ++i) {
+        local FACE* const face = faces + i * faceSize;
+        const uint in = edge[i], gone = edge[16 + i];
+        ++face[in], --face[gone];
+        weights[i] += strip.weights[in] - strip.weights[gone];
+      }
     }
-    strip.faceWeights[column + i] += weight;
+    for (uint i = 0; i < 4; ++i) strip.faceWeights[column + first + i] += weights[i];
   }
   return true;
 }
@@ -56,8 +63,8 @@ INLINE int8 slide_boxes(const Box box, const Strip strip, const uint column, loc
     for (uint x = 0; x < 8; ++x) {
       const uint at = x * strip.vectors + vector;
       held += convert_short16(entering[at]) - convert_short16(leaving[at]);
-      const int16 squares = convert_int16(held) * convert_int16(held);
-      sums[x] += squares.even + squares.odd;
+      const int8 even = convert_int8(held.even), odd = convert_int8(held.odd);
+      sums[x] += even * even + odd * odd;
     }
     counts[vector] = held;
   }
