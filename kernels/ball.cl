@@ -6,6 +6,8 @@
 
 // Pieces for a group. The first and last only hand what they spill to their neighbours.
 #define SPAN (CPU_SHAPE ? 64 : GROUP)
+// Chords whose loads a GPU waits for at once. The list is padded to a multiple of it.
+#define BATCH (CPU_SHAPE ? 1 : 4)
 
 // A group for each slice gives its first and last row with a set bit.
 KERNEL find_row_extents(const Grid grid, global const uint* restrict mask, const uint flip, global int2* restrict extents) {
@@ -61,17 +63,27 @@ KERNEL dilate_by_ball(const Grid grid, global const uint* restrict mask, const u
       const int rowsUp = at.place.y * grid.rowWords, rowsDown = slice - grid.rowWords - rowsUp;
       const int slicesBack = at.place.z * slice, slicesOn = grid.words - slice - slicesBack;
       const uint needed = shortcuts.isKnown && is_settled(grid, at, shortcuts, extents, covered) ? 0 : chordCount;
-#pragma unroll 2
-      for (uint index = 0; index < needed; ++index) {
-        const int4 chord = chords[index];  // words to the row, words to the slice, widening
-        const uint up = at.word - min(chord.x, rowsUp), down = at.word + min(chord.x, rowsDown);
-        const uint back = min(chord.y, slicesBack), on = min(chord.y, slicesOn);
-        centre |= real & ((load_words(mask, up - back) ^ flip) | (load_words(mask, down - back) ^ flip) |
-                          (load_words(mask, up + on) ^ flip) | (load_words(mask, down + on) ^ flip));
-        for (int step = 0; step < chord.z; ++step) {
-          left |= left >> 1 | centre << 31;
-          right |= right << 1 | centre >> 31;
-          centre |= centre << 1 | centre >> 1;
+      for (uint index = 0; index < needed; index += BATCH) {
+        Words rows[BATCH];
+        int widenings[BATCH];
+#pragma unroll
+        for (uint k = 0; k < BATCH; ++k) {
+          const int4 chord = chords[index + k];  // words to the row, words to the slice, widening
+          const uint up = (uint)at.word - min(chord.x, rowsUp), down = (uint)at.word + min(chord.x, rowsDown);
+          const uint back = min(chord.y, slicesBack), on = min(chord.y, slicesOn);
+          rows[k] = (load_words(mask, up - back) ^ flip) | (load_words(mask, down - back) ^ flip) |
+                    (load_words(mask, up + on) ^ flip) | (load_words(mask, down + on) ^ flip);
+          widenings[k] = chord.z;
+        }
+#pragma unroll
+        for (uint k = 0; k < BATCH; ++k) {
+          centre |= real & rows[k];
+#pragma unroll 1
+          for (int step = 0; step < widenings[k]; ++step) {
+            left |= left >> 1 | centre << 31;
+            right |= right << 1 | centre >> 31;
+            centre |= centre << 1 | centre >> 1;
+          }
         }
       }
     }

@@ -16,11 +16,18 @@ INLINE uint sum_of_squares(const uint2 halves) {
 
 #define spread_bytes(word) ((uint2)((word), (word) >> 8) & 0x00ff00ff)
 
-// Adds each box's squared counts to `squares`. A work-item slides four bins at a time over eight voxels.
-INLINE void add_squares(const Box box, local const uint* faces, local uint* squares) {
-  const uint segment = get_local_id(0) % (GROUP / 8), first = MARGIN - box.radiusX, end = MARGIN + box.radiusX;
+// Adds the squared counts of the boxes in some segments of eight to `squares`. A work-item slides four bins at a time
+// over one segment. `usedPairs` has a bit for each two words, which is 0 if no face has used them.
+INLINE void add_squares(const Box box, const uint firstSegment, const uint segments, const uint usedPairs,
+                        local const uint* faces, local uint* squares) {
+  const uint segment = firstSegment + get_local_id(0) % segments, turns = GROUP / segments;
+  const uint first = MARGIN - box.radiusX, end = MARGIN + box.radiusX;
+  if (get_local_id(0) >= turns * segments) return;
   uint sums[8] = {0};
-  for (uint word = get_local_id(0) / (GROUP / 8); word <= box.count / 4; word += 8) {
+  bool hasSums = false;
+  for (uint word = get_local_id(0) / segments; word < (box.count + 3) / 4; word += turns) {
+    if ((usedPairs >> word / 2 & 1) == 0) continue;
+    hasSums = true;
     local const uint* const row = faces + word * COLUMNS + segment;
     uint2 counts = 0;
     for (uint column = first; column < end; column += 2) {
@@ -34,7 +41,7 @@ INLINE void add_squares(const Box box, local const uint* faces, local uint* squa
     }
   }
 #pragma unroll
-  for (uint x = 0; x < 8; ++x) atomic_add(squares + slot_of(x) + segment, sums[x]);
+  for (uint x = 0; x < 8 && hasSums; ++x) atomic_add(squares + slot_of(x) + segment, sums[x]);
 }
 
 KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restrict bins,
@@ -42,7 +49,8 @@ KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restr
                        local uint* faces, global float* restrict out) {
   local ulong weights[256], faceWeights[COLUMNS];
   local uint squares[COLUMNS];
-  local int changedRows[2];
+  // For even and odd rows, a bit for each segment in which a face changed.
+  local uint changedSegments[2], usedPairs;
   const uint self = get_local_id(0), stretches = grid.depth * box.stretches;
   const Stretch stretch = stretch_of(grid, box, get_group_id(0) % stretches);
   // Neighbouring groups overlap, since a box needs the faces on both sides.
@@ -52,18 +60,19 @@ KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restr
   const uint faceVoxels = (2 * box.radiusY + 1) * stretch.depth;
 
   load_weights(box, target, weights);
-  FOR_EACH_IN_GROUP(i, (box.count / 4 + 1) * COLUMNS) faces[i] = 0;
+  FOR_EACH_IN_GROUP(i, (box.count + 3) / 4 * COLUMNS) faces[i] = 0;
   FOR_EACH_IN_GROUP(i, COLUMNS) faceWeights[i] = 0, squares[i] = 0;
-  if (self < 2) changedRows[self] = INT_MIN;
+  if (self == 0) changedSegments[0] = changedSegments[1] = usedPairs = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   local uint* const face = faces + slot_of(MARGIN + self);
   ulong faceWeight = x < width ? (ulong)faceVoxels << OUTSIDE_BIT : 0;
-  if (x < width) face[box.count / 4 * COLUMNS] = faceVoxels << box.count % 4 * 8;
+  uint ownPairs = 0;
 
   float result = 0;
   for (int y = stretch.leadY; y < stretch.endY; ++y) {
     const Step step = step_to(grid, box, stretch, bins, y);
-    bool changed = y == stretch.firstY;
+    const uint pairsBefore = ownPairs;
+    bool changed = false;
     // Nobody shares a face: the atomic is a single instruction that need not wait for the update before it.
     for (uint z = 0; z < (x < width ? stretch.depth : 0); z += 4) {
       uint in[4], gone[4];
@@ -76,28 +85,32 @@ KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restr
 #pragma unroll
       for (uint i = 0; i < 4; ++i) {
         if (in[i] == gone[i]) continue;
-        atomic_add(face + in[i] / 4 * COLUMNS, 1u << in[i] % 4 * 8);
-        atomic_sub(face + gone[i] / 4 * COLUMNS, 1u << gone[i] % 4 * 8);
+        if (in[i] != box.count) atomic_add(face + in[i] / 4 * COLUMNS, 1u << in[i] % 4 * 8);
+        if (gone[i] != box.count) atomic_sub(face + gone[i] / 4 * COLUMNS, 1u << gone[i] % 4 * 8);
         faceWeight += weights[in[i]] - weights[gone[i]];
+        ownPairs |= 1u << in[i] / 8;
         changed = true;
       }
     }
     faceWeights[MARGIN + self] = faceWeight;
-    // Racing writers all store the same row.
-    if (changed) racy_store(changedRows + (y & 1), y);
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    const bool isNew = y >= stretch.firstY && changedRows[y & 1] == y;
-    ulong weight = 0;
-    if (isNew) {
-      add_squares(box, faces, squares);
-      for (int away = -box.radiusX; away <= box.radiusX; ++away) weight += faceWeights[MARGIN + self + away];
+    if (ownPairs != pairsBefore) atomic_or(&usedPairs, ownPairs);
+    if (y == stretch.firstY ? x < width : changed && y > stretch.firstY) {
+      atomic_or(changedSegments + (y & 1), 1u << self / 8);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
+    const uint changes = changedSegments[y & 1];
+    const int reach = (box.radiusX + 7) / 8, firstSegment = max((int)lowest_bit(changes) - reach, 0);
+    const uint segments = changes == 0 ? 0 : min(32 - (int)clz(changes) + reach, GROUP / 8) - firstSegment;
+    const bool isNew = self / 8 - firstSegment < segments;
+    if (segments > 0) add_squares(box, firstSegment, segments, usedPairs, faces, squares);
+    ulong weight = 0;
+    for (int away = -box.radiusX; isNew && away <= box.radiusX; ++away) weight += faceWeights[MARGIN + self + away];
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (self == 0) changedSegments[y & 1] = 0;
     if (isNew) {
-      const uint outside = weight >> OUTSIDE_BIT;
-      result = pearson(box.count, (right - left) * faceVoxels - outside, squares[slot_of(self)] - outside * outside,
+      result = pearson(box.count, (right - left) * faceVoxels - (uint)(weight >> OUTSIDE_BIT), squares[slot_of(self)],
                        weight & ((1ul << OUTSIDE_BIT) - 1), *targetSums);
       squares[slot_of(self)] = 0;
     }

@@ -1,6 +1,6 @@
 // Mask kernels work on pieces of a row: one word on a GPU, and a vector of eight on a CPU.
 typedef struct {
-  uint word;
+  long word;  // wide, so that the words beside it are at a constant offset from its address
   Place place;
 } Piece;
 
@@ -18,7 +18,7 @@ INLINE uint piece_count(const Grid grid) { return (grid.rowWords + 7) / 8 * grid
 
 INLINE Piece piece_of(const Grid grid, const uint index) {
   const uint perRow = (grid.rowWords + 7) / 8;
-  const uint word = index / perRow * grid.rowWords + index % perRow * 8;
+  const uint word = perRow == 1 ? index * grid.rowWords : index / perRow * grid.rowWords + index % perRow * 8;
   const Piece piece = {word, place_of(grid, word)};
   return piece;
 }
@@ -67,7 +67,7 @@ INLINE Piece piece_of(const Grid grid, const uint index) {
 INLINE Piece moved(const Grid grid, const Piece from, const int columns, const int rows, const int slices) {
   const uint y = clamp((int)from.place.y + rows, 0, (int)grid.height - 1);
   const uint z = clamp((int)from.place.z + slices, 0, (int)grid.depth - 1);
-  const uint column = from.place.column + columns;
-  const Piece piece = {(z * grid.height + y) * grid.rowWords + column, {column, y, z}};
+  const long word = (z * grid.height + y) * grid.rowWords + from.place.column;
+  const Piece piece = {word + columns, {from.place.column + columns, y, z}};
   return piece;
 }

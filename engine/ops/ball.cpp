@@ -48,11 +48,12 @@ struct Shortcuts {
 
 std::uint32_t flipOf(const Call& call) { return call.negated ? ~0U : 0U; }
 
-Buffer dilateBits(const Call& call, const std::vector<Chord>& chords, const Shortcuts& shortcuts = {}) {
+Buffer dilateBits(const Call& call, std::vector<Chord> chords, const Shortcuts& shortcuts = {}) {
   const Layout& layout = call.layout;
   const Capabilities& device = call.device.capabilities();
   const std::size_t pieces = device.cpuShape ? (layout.rowWords + 7) / 8 * layout.rows() : layout.words;
   const std::size_t piecesEach = (device.cpuShape ? 64 : device.group) - 2;
+  if (!device.cpuShape) chords.resize((chords.size() + 3) / 4 * 4);
   const Buffer table = call.device.constant(std::as_bytes(std::span(chords)));
   Buffer out = call.newMask();
   call.device.launch({"ball", "dilate_by_ball"}, (pieces + piecesEach - 1) / piecesEach,

@@ -78,7 +78,7 @@ def test_a_cache_that_cannot_be_written(cache, compiled):
 
 def test_no_cache_folder_at_all(voxql):
     """PoCL needs one too."""
-    env = {"XDG_CACHE_HOME": voxql.write("a file", "home") / "cache", "TMPDIR": voxql.folder}
+    env = {"XDG_CACHE_HOME": voxql.folder / voxql.write("a file", "home") / "cache", "TMPDIR": voxql.folder}
     assert "cpu" in voxql("devices", env=env).stdout
     assert voxql.report('print "n" 1', env=env)["status"] == "ok"
 

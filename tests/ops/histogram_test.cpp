@@ -191,6 +191,18 @@ TEST_CASE("crossCorrelation, for each type") {
   }
 }
 
+TEST_CASE("crossCorrelation across wide rows, with an island in the air") {
+  if (smallOnly()) return;
+  for (const Grid& grid :
+       {Grid::plane(256, 50), Grid::plane(257, 50), Grid::plane(760, 50), Grid::volume(520, 20, 5)}) {
+    const Voxels noise = randomLevels(grid, 0, 220, 80);
+    const Voxels image = byPoint(grid, [&](Point at) {
+      return std::abs(at[0] - 245) + 3 * std::abs(at[1] - 14) < 30 ? noise[indexOf(grid, at)] : 0;
+    });
+    checkCorrelations(grid, image, VoxelType::uint8, {{2, {0, 200, 17}}, {5, {1, 256, 40}}, {9, {0, 256, 64}}});
+  }
+}
+
 TEST_CASE("crossCorrelation with large boxes") {
   if (smallOnly()) return;
   const Grid plane = Grid::plane(70, 40);
