@@ -18,5 +18,5 @@ INLINE int8 otsu_bins(const float8 values, const double low, const double high, 
   // A true comparison of vectors is -1.
   bins += convert_int8(wide < low + convert_double8(convert_float8(bins) * step));
   bins -= convert_int8(wide >= low + convert_double8(convert_float8(bins + 1) * step));
-  return values == values ? clamp(bins, 0, (int)count - 1) : (int8)count;
+  return values == values ? clamp(bins, (int8)0, (int8)(count - 1)) : (int8)count;
 }

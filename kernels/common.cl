@@ -3,7 +3,13 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#if RACE_CHECK
+// Oclgrind's compiler crashes on forced inlining, and cannot run what inlining makes of `restrict`.
+#define INLINE static inline
+#define restrict
+#else
 #define INLINE __attribute__((always_inline)) static inline
+#endif
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 

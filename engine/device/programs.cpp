@@ -19,6 +19,8 @@ Programs::Programs(cl::Context context, const FoundDevice& device, std::string o
                             device.info.name, device.info.driver)),
       options_(std::move(options)),
       extraFiles_(extraFiles),
+      // Oclgrind's compiler is not thread-safe.
+      mostThreads_(device.isOclgrind() ? 1 : 8),
       cache_(userCacheFolder().empty() ? "" : userCacheFolder() / "voxql") {}
 
 Programs::Entry& Programs::entryFor(const Kernel& kernel) {
@@ -85,7 +87,7 @@ void Programs::buildExpected(const std::function<void()>& between) {
     if (index < work.size() && work[index]->program() == nullptr) build(*work[index]);
     return index < work.size();
   };
-  const std::size_t threads = std::min<std::size_t>({work.size(), std::thread::hardware_concurrency(), 8});
+  const std::size_t threads = std::min<std::size_t>({work.size(), std::thread::hardware_concurrency(), mostThreads_});
   std::vector<std::future<void>> helpers;
   for (std::size_t helper = 1; helper < threads; ++helper) {
     helpers.push_back(std::async(std::launch::async, [&] {

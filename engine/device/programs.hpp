@@ -44,6 +44,7 @@ class Programs {
   std::string identity_;
   std::string options_;
   EmbeddedFiles extraFiles_;
+  std::size_t mostThreads_;
   BinaryCache cache_;
   std::unordered_map<std::string, Entry> entries_;
   std::vector<Entry*> expected_;

@@ -103,6 +103,8 @@ TEST_CASE("dt, pdt and thresholds on them") {
 }
 
 TEST_CASE("large balls around a few voxels") {
+  const Grid narrow = Grid::volume(3, 30, 14);
+  checkDistances(narrow, {"corner", byIndex(narrow, [](std::size_t i) { return i == 0; })}, {13});
   if (smallOnly()) return;
   for (const Grid& grid : {spaced(Grid::plane(301, 203), {0.7, 0.9, 1}), Grid::volume(90, 75, 70)}) {
     checkDistances(grid, {"few", noiseMask(grid, 5.0 / static_cast<double>(grid.voxelCount()), 61)},

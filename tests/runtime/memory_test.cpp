@@ -30,7 +30,7 @@ TEST_CASE("past the memory limit, results are spilled and the values stay the sa
 
 TEST_CASE("an operator that cannot fit says what it needs, and the session goes on") {
   const RunOptions options = boundScan(Grid::volume(64, 40, 30));
-  Session tight({.memoryLimit = 400 << 10, .cacheResults = false});
+  Session tight({.memoryLimit = 250 << 10, .cacheResults = false});
   CHECK_THROWS_WITH_AS(runOnScan(R"(print "d" max(dt(u >. 50)))", options, tight),
                        doctest::Contains("dt: needs at least"), Error);
   CHECK(runOnScan(R"(print "n" volume(u >. -1))", options, tight).number("n") == 64 * 40 * 30);
