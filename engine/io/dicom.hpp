@@ -92,6 +92,9 @@ struct DicomSlice {
 /// Sorts the slices along their normal and gives their grid. Refuses slices that are not one whole, even volume.
 Grid arrangeSlices(std::vector<DicomSlice>& slices, Reading& reading);
 
+/// Decodes every frame of a file in run-length coding, whose pixels are `samples` numbers of `width` bytes.
+void unpackRunLengths(const DicomFile& file, std::size_t samples, std::size_t width, Room frames);
+
 Image readDicomPixels(const std::vector<DicomSlice>& slices, const Grid& grid, Reading& reading);
 
 }  // namespace voxql::io

@@ -46,6 +46,12 @@ bool needsDecoder(const DicomFile& file) {
   return file.fragments > 0 || file.text(DicomTag::photometric).starts_with("YBR");
 }
 
+/// GDCM is left the colours that it must convert.
+bool hasPlainRunLengths(const DicomFile& file, const DicomLayout& layout) {
+  return file.text(DicomTag::transferSyntax) == "1.2.840.10008.1.2.5" && layout.tag == DicomTag::pixels &&
+         layout.bits >= 8 && !layout.colours.starts_with("YBR");
+}
+
 /// A DICOM file of only the pixels, so that GDCM applies no scaling and meets nothing else to stumble on.
 std::string pixelsOnly(const DicomFile& file, const DicomLayout& layout) {
   const auto little = [](std::uint32_t number, std::size_t size) {
@@ -80,7 +86,7 @@ std::string pixelsOnly(const DicomFile& file, const DicomLayout& layout) {
   return bytes.append(pixels);
 }
 
-/// The decoded frames of the files that need it, all from one child process.
+/// The decoded frames of the files that need it.
 class DecodedFrames {
  public:
   DecodedFrames(const std::vector<DicomSlice>& slices, const DicomLayout& layout, std::size_t frameBytes)
@@ -93,15 +99,11 @@ class DecodedFrames {
     }
     if (offsets_.empty()) return;
     decoded_ = Buffer(total);
-    const DicomDecoder decode = newDicomDecoder();
-    const std::string printed = runIsolated(decoded_.room(), [&](Room room) {
-      for (const auto& [file, offset] : offsets_) {
-        decode(pixelsOnly(*file, layout), room.subspan(offset, file->frameCount() * frameBytes));
-      }
-    });
-    // The JPEG decoder only says so, and makes up the pixels.
-    for (const Bytes sign : {"premature end", "bad huffman code", "instead of rst"}) {
-      if (lowerCase(printed).find(sign) != Bytes::npos) refuse("its compressed pixels are truncated or damaged");
+    const auto isOurs = [&](const auto& entry) { return hasPlainRunLengths(*entry.first, layout); };
+    if (!std::ranges::all_of(offsets_, isOurs)) decodeInChild(layout);
+    for (const auto& [file, offset] : offsets_) {
+      if (!hasPlainRunLengths(*file, layout)) continue;
+      unpackRunLengths(*file, layout.samples, layout.bits / 8, framesIn(decoded_.room(), *file));
     }
   }
 
@@ -110,6 +112,23 @@ class DecodedFrames {
   }
 
  private:
+  Room framesIn(Room room, const DicomFile& file) const {
+    return room.subspan(offsets_.at(&file), file.frameCount() * frameBytes_);
+  }
+
+  void decodeInChild(const DicomLayout& layout) {
+    const DicomDecoder decode = newDicomDecoder();
+    const std::string printed = runIsolated(decoded_.room(), [&](Room room) {
+      for (const auto& [file, offset] : offsets_) {
+        if (!hasPlainRunLengths(*file, layout)) decode(pixelsOnly(*file, layout), framesIn(room, *file));
+      }
+    });
+    // The JPEG decoder only says so, and makes up the pixels.
+    for (const Bytes sign : {"premature end", "bad huffman code", "instead of rst"}) {
+      if (lowerCase(printed).find(sign) != Bytes::npos) refuse("its compressed pixels are truncated or damaged");
+    }
+  }
+
   std::size_t frameBytes_;
   std::map<const DicomFile*, std::size_t> offsets_;
   Buffer decoded_;

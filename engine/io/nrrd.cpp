@@ -73,7 +73,7 @@ NrrdAxes nrrdAxes(const NrrdFields& fields) {
     const std::string kind = axis < kinds.size() && kinds[axis] != "???" ? lowerCase(kinds[axis]) : "none";
     const bool unspecific = kind == "none" || kind == "domain" || kind == "space" || kind == "time";
     const bool spatial = axes.directions.empty() ? unspecific : axes.directions[axis] != "none";
-    if (size > 1 && (kind == "time" || (!spatial && axis > 0 && (unspecific || kind == "list")))) {
+    if (size > 1 && (kind == "time" || (!spatial && (kind == "list" || (axis > 0 && unspecific))))) {
       refuse("it is a time series or a list of {} images; save the one to analyse as a file of its own", size);
     }
     if (size > 1 && (kind == "complex" || kind.ends_with("matrix"))) refuse("its voxels are {} values", excerpt(kind));

@@ -13,6 +13,33 @@ namespace voxql {
 namespace io {
 namespace {
 
+/// So that a whole file of another program is not taken for a damaged one.
+void refuseOtherFormats(Bytes start) {
+  using namespace std::string_view_literals;
+  struct Signature {
+    Bytes format;
+    Bytes magic;
+    std::size_t offset = 0;
+  };
+  constexpr Signature signatures[] = {
+      {"VTK", "# vtk DataFile"},
+      {"MINC or HDF5", "\x89HDF"},
+      {"MINC or NetCDF", "CDF\x01"},
+      {"MRC", "MAP ", 208},
+      {"GIPL", "\xef\xff\xe9\xb0", 252},
+      {"NumPy", "\x93NUMPY"},
+      {"GIF", "GIF8"},
+      {"WebP", "WEBP", 8},
+      {"JPEG 2000", "jP  \r\n", 4},
+      {"PDF", "%PDF-"},
+      {"FreeSurfer MGH", "\0\0\0\x01\0\0"sv},
+  };
+  for (const auto& [format, magic, offset] : signatures) {
+    if (start.size() < offset || !start.substr(offset).starts_with(magic)) continue;
+    refuse("it is in {} format, which is not supported; convert it to NIfTI, or a picture to PNG", format);
+  }
+}
+
 /// Says what a file that is no image seems to be.
 [[noreturn]] void refuseUnknownContent(const InputFile& file, Bytes start) {
   if (start.empty()) refuse("the file is empty");
@@ -22,6 +49,7 @@ namespace {
   if (isGzip(start)) {
     // A stream that is cut or damaged is the likelier cause.
     if (unpackedStart(file).size() < NiftiHeader::sizeOfVersion1) inflateInto({}, file.readFrom(0).bytes());
+    refuseOtherFormats(unpackedStart(file));
     refuse("it is gzipped, but what it holds is not a NIfTI image; unpack it first");
   }
   for (const Bytes magic : {"PK\x03\x04", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd", "7z\xbc\xaf"}) {
@@ -32,6 +60,7 @@ namespace {
     refuse("it is an HTML page, not an image; a download may have failed");
   }
   if (lowerCase(file.path().extension().string()) == ".img") refuse("its .hdr header file is missing");
+  refuseOtherFormats(start);
   const bool text =
       std::ranges::all_of(start, [](unsigned char byte) { return byte >= ' ' || (byte >= 9 && byte <= 13); });
   refuse("it is {} in a known format (NIfTI, Analyze, NRRD, MetaImage, DICOM, TIFF, PNG, JPEG, BMP, PGM or PPM)",

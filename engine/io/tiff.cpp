@@ -23,6 +23,9 @@ struct TiffPage {
       TIFFSetField(tiff.handle(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
       colours = PHOTOMETRIC_RGB;
     }
+    if (const auto depth = tiff.tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1); depth > 1) {
+      refuse("it holds {} slices in one page; save it with a page for each slice", depth);
+    }
     if (colours > PHOTOMETRIC_PALETTE || (hasPalette() && (samples != 1 || bits > 16))) {
       refuse("its colours are not grey, RGB or a plain palette (TIFF photometric interpretation {})", colours);
     }
@@ -175,7 +178,11 @@ void requirePlainStack(Bytes description, std::size_t pages, Reading& reading) {
     refuse("it is a time series of {} frames; save the one to analyse as a file of its own", frames);
   }
   if (const auto images = count("\nimages=", ""); images > pages) {
-    refuse("it is truncated: it has {} of the {} pages that ImageJ wrote", pages, images);
+    refuse("it is truncated{}: it has {} of the {} pages that ImageJ wrote",
+           pages == 1 ? ", or a stack with no page for each slice, as ImageJ saves large ones" : "", pages, images);
+  }
+  if (description.starts_with('{') && description.find("\"truncated\": true") != Bytes::npos) {
+    refuse("it is a stack that tifffile truncated to one page; save it with a page for each slice");
   }
   if (const auto slices = count("\nslices=", " SizeZ=\""); slices > 1 && pages > slices) {
     refuse("its {} pages are {} slices in several channels; save the one to analyse as a file of its own", pages,
@@ -191,6 +198,14 @@ void requirePlainStack(Bytes description, std::size_t pages, Reading& reading) {
   }
   if (count("\nchannels=", " SizeC=\"") == pages && pages > 1) {
     reading.warnings.emplace_back("its pages are marked as channels, and were read as slices");
+  }
+}
+
+/// ITK knows only the resolution tags, so distances in a microscope's stack would be in the wrong unit unseen.
+void warnOfCalibration(Bytes description, Reading& reading) {
+  const auto has = [&](Bytes text) { return description.find(text) != Bytes::npos; };
+  if (description.starts_with("ImageJ=") ? has("\nunit=") && !has("\nunit=pixel") : has(" PhysicalSizeX=\"")) {
+    reading.warnings.emplace_back("the voxel size in its ImageJ or OME description is not used; --spacing sets one");
   }
 }
 
@@ -227,6 +242,7 @@ Image readTiff(const InputFile& file, Reading& reading) {
     if (pages.back() != pages.front()) refuse("page {} is of another size or type than the first", pages.size());
   });
   requirePlainStack(description, pages.size(), reading);
+  warnOfCalibration(description, reading);
   const TiffPage& first = pages.front();
   grid.size = {first.width, first.height, pages.size()};
   const Shape shape =

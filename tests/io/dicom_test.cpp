@@ -154,6 +154,12 @@ TEST_CASE("damaged compressed pixels, a film and endless nesting are refused") {
   for (const char* syntax : {".5", ".4.50", ".4.70", ".4.80", ".4.90", ".4.100"}) {
     checkRefused(compressed(std::string(99, '\x7f'), syntax), "compressed pixels");
   }
+  Values header{1, 64};
+  header.resize(16);
+  // Too few pixels, too many, and a literal run past the end.
+  for (const char* runs : {"\xf0\x01", "\xe0\x01", "\x13\x01"}) {
+    checkRefused(compressed(little<std::uint32_t>(header) + runs, ".5"), "compressed pixels");
+  }
   const std::string jpeg = jpegOf(pattern(20), 5, 1);
   checkRefused(compressed(jpeg.substr(0, jpeg.size() - 20) + "\xff\xd9", ".4.50"), "compressed pixels");
 

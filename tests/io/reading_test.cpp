@@ -191,18 +191,32 @@ TEST_CASE("what is no image is refused with the cause") {
       {NiftiFile{.datatype = 32}.bytes(), "complex"},
       {nrrd + "dimension: 3\nsizes: 2 2 2\nkinds: space space time\n\n12345678", "time series"},
       {nrrd + "dimension: 4\nsizes: 1 2 2 2\nkinds: space space space list\n\n12345678", "time series"},
+      {nrrd + "dimension: 4\nsizes: 2 1 2 2\nkinds: list space space space\n\n12345678", "time series"},
       {"NDims = 4\nDimSize = 1 2 2 2\nElementType = MET_UCHAR\nElementDataFile = LOCAL\n12345678", "time series"},
       {describedTiff("ImageJ=1\nimages=4\nframes=4\n"), "time series"},
       {describedTiff("ImageJ=1\nimages=4\nchannels=2\nslices=2\n"), "several channels"},
       {describedTiff("ImageJ=1\nimages=9\n"), "4 of the 9 pages"},
       {describedTiff(R"(<OME><Pixels SizeZ="2" SizeT="2"/></OME>)"), "time series"},
       {describedTiff(R"({"shape": [2, 2, 4, 5]})"), "time series"},
+      {describedTiff(R"({"shape": [9, 4, 5], "truncated": true})"), "a page for each slice"},
+      {deepTiff(), "3 slices in one page"},
+      {"# vtk DataFile Version 3.0\n", "VTK format"},
+      {std::string(208, '\1') + "MAP ", "MRC format"},
+      {deflated(big<std::int32_t>({1, 256, 256, 256}) + std::string(999, '\0')), "MGH format"},
       {jpegOf(pattern(80), 5, 4), "CMYK"},
       {"P2 2 1 10 5 11\n", "outside its own range"},
   };
   for (const auto& [bytes, cause] : cases) checkRefused(scratch.write("scan.nii.gz", bytes), cause);
   REQUIRE(::mkfifo((scratch / "pipe").c_str(), 0600) == 0);
   checkRefused(scratch / "pipe", "not a regular file");
+}
+
+TEST_CASE("a voxel size that only a TIFF's description gives is not passed over in silence") {
+  const Scratch scratch;
+  for (const char* description : {"ImageJ=1\nunit=micron\nspacing=3\n", R"(<OME><Pixels PhysicalSizeX="2"/></OME>)"}) {
+    const auto path = scratch.write("stack.tif", describedTiff(description));
+    checkOneWarning(readImage(path).warnings, path, "--spacing");
+  }
 }
 
 TEST_CASE("a missing data file is named") {

@@ -26,11 +26,20 @@ DicomElements inBytes(const DicomElements& elements, double samples, const std::
       .withWord(0x00280103, 0);
 }
 
-/// A header of offsets, then the high bytes and the low bytes, each as one literal run.
+/// A header of offsets, then for each channel its high bytes as one repeated 0 and its low bytes as one literal run.
 std::string runLengthFrame(const Values& values) {
-  Values offsets{2, 64, 86};
-  offsets.resize(16);
-  return little<std::uint32_t>(offsets) + '\x13' + std::string(21, '\0') + '\x13' + little<std::uint8_t>(values) + '\0';
+  const std::size_t channels = values.size() / 20;
+  const std::string planes = little<std::uint8_t>(planesOf(values, channels));
+  Values header{2 * static_cast<double>(channels)};
+  std::string segments;
+  for (std::size_t channel = 0; channel < channels; ++channel) {
+    for (const std::string& segment : {std::string{'\xed', '\0'}, '\x13' + planes.substr(20 * channel, 20) + '\0'}) {
+      header.push_back(64 + static_cast<double>(segments.size()));
+      segments += segment;
+    }
+  }
+  header.resize(16);
+  return little<std::uint32_t>(header) + segments;
 }
 
 std::string enhancedFile(const std::string& syntax) {
@@ -196,6 +205,11 @@ std::vector<Sample> dicomSamples() {
       flat("coded-ybr", withPixels(inBytes(slice, 3, "YBR_FULL"), little<std::uint8_t>(greyAsYbr)).file(), greyAsRgb,
            1),
       flat("coded-rle", runLengthSlice(0), values),
+      flat("deep-colour-rle",
+           withPixels(slice.withWord(0x00280002, 3).with(0x00280004, "CS", "RGB").withWord(0x00280103, 0),
+                      dicomFragments({runLengthFrame(rgb)}))
+               .file(".5"),
+           rgb),
       flat("coded-jpeg",
            withPixels(inBytes(slice, 1, "MONOCHROME2"), dicomFragments({jpegOf(values, 5, 1)})).file(".4.50"), values,
            2),

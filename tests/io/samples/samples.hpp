@@ -66,6 +66,8 @@ std::string bzipped(std::string bytes);
 std::string jpegOf(const Values& values, std::size_t width, int channels, bool progressive = false);
 /// Four pages.
 std::string describedTiff(const std::string& description);
+/// One page that claims a depth of 3.
+std::string deepTiff();
 std::string pngChunk(const std::string& name, const std::string& data);
 
 struct NiftiFile {

@@ -91,6 +91,8 @@ std::string describedTiff(const std::string& description) {
   return tiffSample("", {.description = description}, pattern(80)).bytes;
 }
 
+std::string deepTiff() { return tiffSample("", {.tags = {{TIFFTAG_IMAGEDEPTH, 3}}, .tiled = true}, pattern(20)).bytes; }
+
 std::vector<Sample> tiffSamples() {
   using enum VoxelType;
   const Values grey = pattern(20, 256);
