@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "cli/batch_display.hpp"
 #include "cli/options.hpp"
 #include "cli/streams.hpp"
 #include "cohort/batch.hpp"
+#include "cohort/layout.hpp"
 #include "cohort/merge.hpp"
 
 namespace voxql::cli {
@@ -32,6 +34,24 @@ void warnOfRepeatedNames(const std::vector<cohort::Case>& cases) {
   }
 }
 
+/// A specification that was written for one scan fills a table with that scan's numbers.
+void warnOfSameInputs(const cohort::Summary& summary) {
+  if (summary.cases.size() < 2 || summary.failedCases() > 0) return;
+  const std::vector<cohort::InputFile>& first = summary.cases.front().inputs;
+  const auto loadsTheSame = [&](const cohort::CaseSummary& item) {
+    return std::ranges::equal(item.inputs, first, {}, &cohort::InputFile::path, &cohort::InputFile::path);
+  };
+  if (first.empty() || !std::ranges::all_of(summary.cases, loadsTheSame)) return;
+  writeStandardError("voxql: warning: every case loads the same files; use $INPUTDIR, $FILE or a column in a `load`\n");
+}
+
+void requireCasesKept(const CohortArguments& arguments) {
+  const std::filesystem::path table = std::filesystem::path(arguments.out) / cohort::tableFile;
+  std::error_code missing;
+  if (!std::filesystem::equivalent(arguments.cases, table, missing)) return;
+  throw Error(fmt::format("the results would replace {}, the table of cases; choose another --out", table.string()));
+}
+
 int conclude(const cohort::Summary& summary, const CohortArguments& arguments) {
   writeStandardOutput(summaryText(summary, arguments.out, !arguments.noPage));
   return summary.failedCases() == 0 ? 0 : 1;
@@ -49,6 +69,7 @@ int batchCommand(Invocation& invocation, const CohortArguments& arguments) {
                         .out = arguments.out,
                         .optimize = run.optimize};
   const std::vector<cohort::Case> cases = cohort::findCases(arguments.cases, job);
+  requireCasesKept(arguments);
   warnOfRepeatedNames(cases);
   ProgressDisplay display;
   const cohort::BatchOptions options{.shard = arguments.shard,
@@ -58,6 +79,7 @@ int batchCommand(Invocation& invocation, const CohortArguments& arguments) {
                                      .onCase = std::bind_front(&ProgressDisplay::advance, &display)};
   const cohort::Summary summary = cohort::runBatch(session, job, cases, options);
   display.finish();
+  warnOfSameInputs(summary);
   return conclude(summary, arguments);
 }
 

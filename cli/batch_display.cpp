@@ -38,6 +38,12 @@ std::string figureText(double number) {
                                                             : fmt::format("{:.6g}", number);
 }
 
+/// Empty unless some points of the case succeeded.
+std::string failedShare(const cohort::CaseResult& result) {
+  const auto failed = std::ranges::count_if(result.rows, [](const cohort::Row& row) { return !row.error.empty(); });
+  return failed == std::ssize(result.rows) ? "" : fmt::format(" at {} of {} points", failed, result.rows.size());
+}
+
 std::string labelLines(const cohort::Summary& summary) {
   std::size_t width = 5;
   for (const auto& label : summary.labels) width = std::max(width, label.column.size());
@@ -67,13 +73,14 @@ std::string bestLines(const cohort::Summary& summary, const cohort::Summary::Lab
     return text;
   };
   const std::string name = terminalText(label.column);
+  if (!summary.bestMean) return fmt::format("best {}: none, since no row has a finite number for it\n", name);
   std::string lines;
   for (std::size_t i = 0; i < std::min(summary.cases.size(), mostCases); ++i) {
     const cohort::CaseSummary& item = summary.cases[i];
     lines += fmt::format("best {} for {}: {}\n", name, terminalText(item.name), peakText(item.best));
   }
   if (summary.cases.size() > mostCases) lines += fmt::format("(the other cases are in {})\n", cohort::summaryFile);
-  const std::size_t count = summary.bestMean ? label.means[summary.bestMean->point].count : 0;
+  const std::size_t count = label.means[summary.bestMean->point].count;
   return lines + fmt::format("best mean {}: {}, over {} of {} cases\n", name, peakText(summary.bestMean), count,
                              summary.cases.size());
 }
@@ -102,7 +109,7 @@ void ProgressDisplay::advance(const cohort::CaseResult& result, bool resumed, co
     for (const std::string& warning : result.warnings) lines += start + "warning: " + terminalText(warning) + "\n";
   }
   if (!error.empty()) {
-    lines += start + "error: " + terminalText(error) + "\n";
+    lines += fmt::format("{}error{}: {}\n", start, failedShare(result), terminalText(error));
   } else if (!terminal_) {
     lines += start + (resumed ? "ok, from an earlier run" : "ok, " + pace(progress)) + "\n";
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cohort/text.hpp"
+#include "graph/settings.hpp"
 
 namespace voxql::cohort {
 namespace {
@@ -74,6 +75,10 @@ std::vector<std::filesystem::path> inputPaths(const Job& job, const Case& item, 
       if (!exists(path) && exists(item.base / typed)) path = item.base / typed;
     }
     if (path.empty()) throw Error(fmt::format("the path of `load {}` is empty", outline.loads[i].name));
+    if (const std::string advice = unfilledSettingAdvice(typed); !advice.empty() && !exists(path)) {
+      throw Error(fmt::format("cannot find {}: {}{}", typed, advice,
+                              item.base.empty() ? "" : ", or with a column of that name in the table"));
+    }
     paths.push_back(std::filesystem::absolute(path));
   }
   return paths;

@@ -20,6 +20,16 @@ void describeSaved(SavedFile& file, const std::filesystem::path& path) {
   file.contentSha256 = print.partial ? contentHash(readImage(path).image) : "";
 }
 
+/// As when --out is the folder of cases. The scan would be lost, and the next run would take the save for it.
+void requireNoInput(const std::filesystem::path& save, const std::vector<InputFile>& inputs) {
+  for (const InputFile& input : inputs) {
+    std::error_code missing;
+    if (!std::filesystem::equivalent(save, input.path, missing)) continue;
+    throw Error(fmt::format("the save of {} would replace the input `{}`; choose another name or --out",
+                            save.filename().string(), input.name));
+  }
+}
+
 void addTextMap(Sha256& hash, const TextMap& map) {
   hash.addField(std::to_string(map.size()));
   for (const auto& [key, value] : map) hash.addField(key).addField(value);
@@ -158,6 +168,7 @@ std::string CaseRun::attempt(Session& session, RunOptions options, std::size_t f
   options.write = [&](const Save& save, const Image& image) {
     const std::filesystem::path path = confinedTo(options.points[save.point].saveFolder, save.path);
     if (!job_.out.empty()) {
+      requireNoInput(path, result_.inputs);
       PendingSave& pending =
           saves.emplace_back(PendingSave{first + save.point, path, {.mask = save.kind == ImageKind::mask}});
       pending.written = writer(image.byteCount(), [this, &pending, image] { write(pending, image); });

@@ -134,6 +134,20 @@ def test_no_save_leaves_its_folder(voxql, two_cases, path):
     assert not list(voxql.folder.rglob("all.nii.gz"))
 
 
+def test_no_save_replaces_an_input(voxql, two_cases):
+    voxql.write(SPEC.replace("bright.nii.gz", "scan.nii.gz"))
+    before = (voxql.folder / "cases/a/scan.nii.gz").read_bytes()
+    assert "would replace the input `scan`" in batch(voxql, out="cases", status=1).stderr
+    assert (voxql.folder / "cases/a/scan.nii.gz").read_bytes() == before
+
+
+def test_the_log_tells_of_a_partly_failed_sweep_and_of_a_label_with_no_best(voxql, two_cases):
+    voxql.write('let level = 1 print "name" "$NAME"')
+    process = batch(voxql, "--sweep", "level=1,x,2", "--best", "name", "--no-html", status=1)
+    assert "a: error at 1 of 3 points" in process.stderr
+    assert "no row has a finite number" in process.stdout
+
+
 def test_a_failed_save_fails_its_case_alone(voxql, two_cases):
     (voxql.folder / "out/a/bright.nii.gz").mkdir(parents=True)
     batch(voxql, status=1)

@@ -57,6 +57,24 @@ def test_a_bad_table_is_refused(study, table, cause):
     assert cause in study(table, status=1).stderr
 
 
+def test_a_missing_column_is_named(voxql, study):
+    study("NAME,PATH\nx,scans/1.nii\n", status=1)
+    (error,) = outcome(voxql, "error")[0]
+    assert "$SCAN has no value" in error and "column" in error
+
+
+def test_the_results_do_not_replace_the_table_of_cases(voxql, study):
+    table = "SCAN\nscans/1.nii\n"
+    process = batch(voxql, cases=voxql.write(table, "study/results.csv"), out="study", status=1)
+    assert "would replace" in process.stderr
+    assert (voxql.folder / "study/results.csv").read_text() == table
+
+
+def test_cases_that_all_load_one_file_get_a_warning(study):
+    assert "the same files" in study("SCAN\nscans/1.nii\nscans/1.nii\n").stderr
+    assert "the same files" not in study("SCAN\nscans/1.nii\nscans/2.nii\n").stderr
+
+
 def test_an_endless_table_meets_the_limit(voxql):
     voxql.write(FROM_CELL)
     assert "limit of 268435456 bytes" in batch(voxql, cases="/dev/zero", status=1).stderr
