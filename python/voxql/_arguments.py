@@ -40,6 +40,8 @@ def path_bytes(path: FilePath) -> bytes:
 def specification(spec: Spec) -> _core.Specification:
     if isinstance(spec, os.PathLike):
         return _core.Specification.from_file(path_bytes(spec))
+    if isinstance(spec, str) and re.fullmatch(r'(?!//)[^"\n=]+\.imgql', spec):
+        raise Error(f"a str is ImgQL text; for a file, pass pathlib.Path({spec!r})")
     if isinstance(spec, str | bytes):
         return _core.Specification(spec if isinstance(spec, bytes) else encoded(spec), b"")
     raise TypeError(f"a specification must be ImgQL text or a pathlib.Path, not {type(spec).__name__}")

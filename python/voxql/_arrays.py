@@ -79,7 +79,7 @@ def from_array(image: object) -> Volume:
     except ValueError as fault:
         raise Error(f"it is not an array: {fault}") from None
     if voxels.ndim == 0:
-        kinds = "a NumPy array, a voxql.Image, a SimpleITK image or a nibabel image"
+        kinds = "a NumPy array, a voxql.Image, or an image of SimpleITK, nibabel or Pillow"
         raise Error(f"it must be {kinds}, not {type(given.array).__name__}")
     if voxels.ndim - given.channels not in (2, 3):
         wanted = "[z, y, x, channel] or [y, x, channel]" if given.channels else "[z, y, x] or [y, x]"

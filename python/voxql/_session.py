@@ -99,9 +99,9 @@ class Session:
     ) -> Result:
         """Runs ImgQL text, or the file at a `pathlib.Path`. Raises Error.
 
-        `images` binds names to arrays indexed [z, y, x], `Image`s, SimpleITK or nibabel images, or handles. `want`
-        names the images to return. `settings`, `lets` and `spacing` are as `--set`, `--let` and `--spacing`, so a
-        spacing is (x, y, z) or {"x": ..., "y": ..., "z": ...}. Relative saves go under `save_folder`.
+        `images` binds names to arrays indexed [z, y, x], `Image`s, SimpleITK, nibabel or Pillow images, or handles.
+        `want` names the images to return. `settings`, `lets` and `spacing` are as `--set`, `--let` and `--spacing`, so
+        a spacing is (x, y, z) or {"x": ..., "y": ..., "z": ...}. Relative saves go under `save_folder`.
         `progress(done, total)` is called between steps, and cancels the run by returning False.
         """
         if not isinstance(images, Mapping | None):

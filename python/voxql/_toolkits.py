@@ -1,11 +1,11 @@
-"""SimpleITK's and nibabel's images as volumes. Neither package is imported: whoever has such an image has done that."""
+"""SimpleITK's, nibabel's and Pillow's images as volumes. None is imported: whoever has such an image has done that."""
 
 import sys
 from typing import Any
 
 import numpy as np
 
-from ._arrays import Array, Geometry, Volume, from_array, without_single_channel
+from ._arrays import Array, Geometry, Image, Volume, from_array, without_single_channel
 from ._errors import Error
 
 _MILLIMETRES = {1: 1e3, 3: 1e-3}  # By NIfTI's codes for metres and microns.
@@ -17,7 +17,22 @@ def to_volume(image: object) -> Volume:
         return _from_simpleitk(image, sitk)
     if (nibabel := sys.modules.get("nibabel")) and isinstance(image, nibabel.spatialimages.SpatialImage):
         return _from_nibabel(image, nibabel)
+    if (pillow := sys.modules.get("PIL.Image")) and isinstance(image, pillow.Image):
+        return _from_pillow(image)
     return from_array(image)
+
+
+def _from_pillow(image: Any) -> Volume:
+    """As `load` reads it. As a bare array, its colours would be a third axis and its palette's indices grey."""
+    try:
+        if image.mode == "1":
+            image = image.convert("L")
+        elif image.mode not in ("L", "LA", "RGB", "RGBA", "F") and not image.mode.startswith("I"):
+            image = image.convert("RGBA" if "transparency" in image.info or image.mode[-1] in "Aa" else "RGB")
+        pixels = np.asarray(image)
+    except (OSError, ValueError) as fault:
+        raise Error(f"Pillow cannot read its pixels: {fault}") from fault
+    return from_array(Image(pixels, channels=pixels.ndim == 3))
 
 
 def _require_one_volume(size: tuple[int, ...]) -> None:

@@ -38,6 +38,11 @@ def test_settings_and_lets_keep_their_values(session, tmp_path):
         session.run(text, lets={"k": None})
 
 
+def test_a_file_name_given_as_text_is_explained(session):
+    with pytest.raises(voxql.Error, match=r"pathlib\.Path"):
+        session.run("study/main.imgql")
+
+
 def test_a_file_runs_as_in_the_program(session, scan, program, write_nifti, tmp_path):
     write_nifti(tmp_path / "study/scan.nii", scan, (1, 2, 3))
     program.write(BRIGHT, "study/bright.imgql")

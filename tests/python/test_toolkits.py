@@ -1,7 +1,8 @@
-"""SimpleITK's and nibabel's images keep their kind and their place, and agree with their files."""
+"""Other packages' images agree with their files, and SimpleITK's and nibabel's keep their kind and their place."""
 
 import nibabel
 import numpy as np
+import PIL.Image
 import pytest
 import SimpleITK as sitk
 from scipy.spatial.transform import Rotation
@@ -121,3 +122,12 @@ for kind in ("mha", "nrrd", "tif", "png"):
     process = python("-c", script)
     assert process.communicate() == ("84\n" * 4, "")
     assert process.returncode == 0
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGB", "RGBA"])
+def test_a_pillow_image_is_read_as_its_file_is(session, tmp_path, mode):
+    picture = PIL.Image.fromarray(np.random.default_rng(0).integers(0, 256, (7, 35, 4), np.uint8)).convert(mode)
+    picture.save(tmp_path / "a.png")
+    text = f'load a = "{tmp_path}/a.png" let grey = intensity(a)'
+    bound, loaded = (session.run(text, images, ["grey"]).images["grey"] for images in ({"a": picture}, {}))
+    np.testing.assert_array_equal(bound, loaded, strict=True)
