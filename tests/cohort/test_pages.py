@@ -119,6 +119,15 @@ def test_a_sweep_has_a_curve_or_a_heat_map(voxql, write_nifti, browser):
     assert browser.texts("td:nth-child(3)") == ["3"] * 5
 
 
+def test_the_table_opens_at_the_row_that_is_shown(voxql, browser):
+    voxql.write('let k = 1 print "score" k')
+    batch(voxql, "--sweep", "k=1:99:1", "--best", "score", cases=voxql.write("NAME\na\n", "cases.csv"))
+    browser.open(voxql.folder / "out/index.html", ready="tr.chosen")
+    box, row = (browser.all(selector)[0].rect for selector in (".scroller", "tr.chosen"))
+    assert browser.texts("tr.chosen td")[1] == "99"
+    assert box["y"] < row["y"] < box["y"] + box["height"]
+
+
 def test_a_large_cohort_without_saves_loads_its_scans_on_demand(voxql, write_png, browser):
     voxql.write('load scan = "$FILE" print "name" "$NAME"')
     (voxql.folder / "cases").mkdir()

@@ -1,6 +1,6 @@
 // Charts as SVG. A value that is not a finite number is left out.
 
-const CHART = { width: 640, height: 250, left: 62, right: 78, top: 10, bottom: 38 };
+const CHART = { width: 640, height: 250, left: 62, right: 88, top: 10, bottom: 38 };
 const HEAT_COLOURS = [[38, 34, 98], [44, 98, 150], [37, 158, 148], [132, 204, 98], [250, 232, 80]];
 
 function rangeOf(values) {

@@ -90,6 +90,7 @@ function listRows() {
   const next = ofSameCase.find(({ item, point }) => point === item.best) ?? ofSameCase[0] ?? table.rows[0];
   if (next && !rows.includes(table.chosen)) chooseRow(next);
   else showDistributions();
+  table.reveal();
 }
 
 function pickPoint(point) {

@@ -65,6 +65,15 @@ class SortableTable {
       html("td", { class: this.numeric[column] && "number", title: cell ?? false }, shortText(cell))));
   }
 
+  /** Scrolls the table to the chosen row, and leaves the page where it is. */
+  reveal() {
+    const box = this.element.parentElement;
+    const bottom = this.body.querySelector(".chosen")?.getBoundingClientRect().bottom;
+    if (bottom === undefined) return;
+    const depth = bottom - box.getBoundingClientRect().top;
+    if (depth < 0 || depth > box.clientHeight) box.scrollTop += depth - box.clientHeight / 2;
+  }
+
   mark(row) {
     this.chosen = row;
     this.body.querySelector(".chosen")?.classList.remove("chosen");

@@ -99,7 +99,8 @@ class SliceView {
     const channelStep = image.channels === 3 ? 1 : 0;
     const shown = masks.filter((mask) => !settings.hidden.has(mask.name)).sort((a, b) => a.cells - b.cells);
     const insides = shown.map((mask) => mask.blocks[this.blockIndex]);
-    const edge = Math.ceil(this.viewer.longestPixels / 500);
+    // An outline is as wide as a pixel of the screen, or it fades where the slice is shown small.
+    const edge = Math.max(1, Math.round(columns.length / (this.canvas.clientWidth || Infinity)));
     for (let y = 0, out = 0; y < rows.length; y++) {
       const [above, row, below] = [rows[Math.max(y - edge, 0)], rows[y], rows[Math.min(y + edge, rows.length - 1)]];
       for (let x = 0; x < columns.length; x++, out += 4) {
@@ -176,8 +177,8 @@ class Viewer {
   makeViews() {
     const { views, size, spacing, blocks } = this.scene;
     const extent = (side) => Math.max(...views.map(({ axis }) => size[PLANES[axis][side]] * spacing[PLANES[axis][side]]));
-    this.longestPixels = Math.max(views.length > 1 ? 500 : 1000, ...blocks[0].cells);
-    const pixelsPerMm = this.longestPixels / Math.max(extent("across"), extent("down"));
+    const longestPixels = Math.max(views.length > 1 ? 500 : 1000, ...blocks[0].cells);
+    const pixelsPerMm = longestPixels / Math.max(extent("across"), extent("down"));
     this.tallestPixels = extent("down") * pixelsPerMm;
     this.views = views.map((view) => new SliceView(this, view, pixelsPerMm));
   }
