@@ -7,7 +7,7 @@
 // Pieces for a group. The first and last only hand what they spill to their neighbours.
 #define SPAN (CPU_SHAPE ? 64 : GROUP)
 // Chords whose loads a GPU waits for at once. The list is padded to a multiple of it.
-#define BATCH (CPU_SHAPE ? 1 : 4)
+#define BATCH (CPU_SHAPE ? 1 : 2)
 
 // A group for each slice gives its first and last row with a set bit.
 KERNEL find_row_extents(const Grid grid, global const uint* restrict mask, const uint flip, global int2* restrict extents) {

@@ -60,7 +60,7 @@ KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restr
   const uint faceVoxels = (2 * box.radiusY + 1) * stretch.depth;
 
   load_weights(box, target, weights);
-  FOR_EACH_IN_GROUP(i, (box.count + 3) / 4 * COLUMNS) faces[i] = 0;
+  FOR_EACH_IN_GROUP(i, (box.count / 4 + 1) * COLUMNS) faces[i] = 0;
   FOR_EACH_IN_GROUP(i, COLUMNS) faceWeights[i] = 0, squares[i] = 0;
   if (self == 0) changedSegments[0] = changedSegments[1] = usedPairs = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -78,15 +78,16 @@ KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restr
       uint in[4], gone[4];
 #pragma unroll
       for (uint i = 0; i < 4; ++i) {
-        const uint offset = (z + i) * stretch.slice + x;
-        in[i] = step.enters && z + i < stretch.depth ? step.entering[offset] : box.count;
-        gone[i] = step.leaves && z + i < stretch.depth ? step.leaving[offset] : box.count;
+        // Loading whether or not a voxel is there costs less than a branch.
+        const uint offset = min(z + i, stretch.depth - 1) * stretch.slice + x;
+        in[i] = bitselect(box.count, (uint)step.entering[offset], 0u - step.enters);
+        gone[i] = bitselect(box.count, (uint)step.leaving[offset], 0u - step.leaves);
       }
 #pragma unroll
       for (uint i = 0; i < 4; ++i) {
-        if (in[i] == gone[i]) continue;
-        if (in[i] != box.count) atomic_add(face + in[i] / 4 * COLUMNS, 1u << in[i] % 4 * 8);
-        if (gone[i] != box.count) atomic_sub(face + gone[i] / 4 * COLUMNS, 1u << gone[i] % 4 * 8);
+        if (in[i] == gone[i] | z + i >= stretch.depth) continue;
+        atomic_add(face + in[i] / 4 * COLUMNS, (uint)(in[i] != box.count) << in[i] % 4 * 8);
+        atomic_sub(face + gone[i] / 4 * COLUMNS, (uint)(gone[i] != box.count) << gone[i] % 4 * 8);
         faceWeight += weights[in[i]] - weights[gone[i]];
         ownPairs |= 1u << in[i] / 8;
         changed = true;

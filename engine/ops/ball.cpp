@@ -53,7 +53,7 @@ Buffer dilateBits(const Call& call, std::vector<Chord> chords, const Shortcuts& 
   const Capabilities& device = call.device.capabilities();
   const std::size_t pieces = device.cpuShape ? (layout.rowWords + 7) / 8 * layout.rows() : layout.words;
   const std::size_t piecesEach = (device.cpuShape ? 64 : device.group) - 2;
-  if (!device.cpuShape) chords.resize((chords.size() + 3) / 4 * 4);
+  if (!device.cpuShape) chords.resize((chords.size() + 1) / 2 * 2);
   const Buffer table = call.device.constant(std::as_bytes(std::span(chords)));
   Buffer out = call.newMask();
   call.device.launch({"ball", "dilate_by_ball"}, (pieces + piecesEach - 1) / piecesEach,

@@ -71,7 +71,7 @@ constexpr std::size_t declaredLocalBytes = 6 << 10;
 Buffer slideFacesOnGpu(const Call& call, const CorrelationBox& box, const BinnedImage& image) {
   constexpr std::size_t margin = 16;
   const Capabilities& device = call.device.capabilities();
-  const std::size_t words = (box.count + 3) / 4, localBytes = 4 * words * (device.group + 2 * margin);
+  const std::size_t words = box.count / 4 + 1, localBytes = 4 * words * (device.group + 2 * margin);
   const bool fits = box.radii[0] <= margin && box.side(1) * box.side(2) <= 0xff &&
                     localBytes + declaredLocalBytes <= device.localBytes;
   if (!fits || words > box.side(0) * box.side(2)) return {};
