@@ -47,7 +47,6 @@ CorrelationBox correlationBox(const Call& call) {
 
 /// What every method starts from.
 struct BinnedImage {
-  Kernel setup;
   Buffer bins, target, targetSums;
 };
 
@@ -61,7 +60,7 @@ BinnedImage binImage(const Call& call, const CorrelationBox& box) {
   const Buffer bins = call.device.allocate(layout.paddedVoxels() * box.binBytes());
   call.launchOver(setup, layout.octets(),
                   {layout, call.fields[1].buffer, call.numbers, call.slots[4], call.slots[5], box.count, bins});
-  return {setup, bins, target, targetSums};
+  return {bins, target, targetSums};
 }
 
 /// The local memory that the kernels of kernels/correlation_faces.cl declare themselves, and some to spare.
@@ -102,13 +101,14 @@ Buffer slideFacesOnCpu(const Call& call, const CorrelationBox& box, const Binned
 /// A mask that holds every voxel whose box has more than one bin.
 Buffer mixedBoxes(const Call& call, const CorrelationBox& box, const BinnedImage& image) {
   const Layout& layout = call.layout;
+  const Kernel markChanges{"correlation_mixed", "mark_changes", box.binDefine()};
   Buffer marks = call.newMask();
   Buffer spread = call.newMask();
-  call.launchOver(image.setup.named("mark_changes"), layout.octets(), {layout, image.bins, marks});
-  call.launchOver(image.setup.named("spread_along_x"), layout.words, {layout, marks, box.radii[0], spread});
+  call.launchOver(markChanges, layout.octets(), {layout, image.bins, marks});
+  call.launchOver(markChanges.named("spread_along_x"), layout.words, {layout, marks, box.radii[0], spread});
   for (int axis = 1; axis < call.grid.dimension; ++axis) {
     std::swap(marks, spread);
-    call.launchOver(image.setup.named("spread_across"), layout.words,
+    call.launchOver(markChanges.named("spread_across"), layout.words,
                     {layout, marks, box.radii[axis], std::uint32_t{axis == 2}, spread});
   }
   return spread;

@@ -90,6 +90,8 @@ std::vector<LaunchRecord> Run::rehearse() {
     const std::byte unread{};
     uploadImage(device_, Image::view(&unread, header.grid, header.type, header.channels));
   }
+  // The next run will compare its input with this one's, and should not have to wait for that kernel.
+  if (usesCache_ && inputs_.size() > 0) sameVoxels(device_, device_.allocate(16), device_.allocate(16));
   device_.takeRecords();
 
   const auto leaf = [this](const Node& node) {
