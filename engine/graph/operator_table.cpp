@@ -157,7 +157,7 @@ constexpr OperatorRow statisticsRows[] = {
     {"percentiles", "u: image, a: mask, c: number -> image", Op::percentiles,
      "Each voxel's rank in a: (lower values + c * equal values) / count; -1 outside a and at NaN."},
     {"otsu", "u: image, a: mask, bins: number -> mask", Op::otsu,
-     "The voxels of a above Otsu's threshold for u over a."},
+     "The voxels of a above Otsu's threshold for u over a, as ITK places it."},
     {"crossCorrelation", "radius: number, u: image, v: image, a: mask, lo: number, hi: number, bins: number -> image",
      Op::crossCorrelation,
      "Pearson's correlation of u's histogram in a box around each voxel with v's histogram over a."},

@@ -176,6 +176,17 @@ TEST_CASE("otsu") {
   }
 }
 
+TEST_CASE("otsu takes ITK's side where two thresholds tie") {
+  // The width of a ramp, the bins, and the first column that ITK's OtsuThresholdImageFilter keeps.
+  for (const Point& ramp : {Point{30, 3, 20}, {29, 5, 17}, {3, 5, 2}, {33, 7, 14}, {9, 9, 5}, {15, 15, 7}}) {
+    const Grid grid = Grid::plane(ramp[0], 3);
+    Trial trial(grid);
+    trial.bind("u", byPoint(grid, [](Point at) { return at[0]; }));
+    trial.expect(fmt::format("otsu(u, tt, {})", ramp[1]), byPoint(grid, [&](Point at) { return at[0] >= ramp[2]; }));
+    trial.run();
+  }
+}
+
 TEST_CASE("crossCorrelation, with flat regions and few or many bins") {
   std::vector<CorrelationCase> cases{
       {1, {0, 256, 8}}, {2.5, {0, 200, 100}}, {0, {1, 230.5, 2000}}, {1, {1, 200, 8}, 0}};
