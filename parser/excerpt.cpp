@@ -10,6 +10,13 @@ bool continuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 
 
 std::size_t startOfLine(std::string_view text, std::size_t offset) { return text.substr(0, offset).rfind('\n') + 1; }
 
+Position movedPast(Position start, std::string_view text) {
+  const auto lines = static_cast<int>(std::ranges::count(text, '\n'));
+  const std::string_view last = text.substr(startOfLine(text, text.size()));
+  const auto characters = static_cast<int>(last.size() - std::ranges::count_if(last, continuesCharacter));
+  return {start.line + lines, (lines > 0 ? 1 : start.column) + characters};
+}
+
 /// The columns that a terminal gives it: none for combining marks, two for East Asian scripts and emoji.
 std::size_t terminalWidth(char32_t code) {
   const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
@@ -47,11 +54,18 @@ Character firstCharacter(std::string_view text) {
   return {code, bytes};
 }
 
-Position positionOf(std::string_view text, std::size_t offset) {
+Position positionOf(std::string_view text, std::size_t offset) { return movedPast({1, 1}, text.substr(0, offset)); }
+
+PositionIndex::PositionIndex(std::string_view text) {
+  for (; text.size() >= stride; text.remove_prefix(stride)) {
+    marks_.push_back(movedPast(marks_.back(), text.substr(0, stride)));
+  }
+}
+
+Position PositionIndex::positionOf(std::string_view text, std::size_t offset) const {
   const std::string_view before = text.substr(0, offset);
-  const std::string_view line = before.substr(startOfLine(text, offset));
-  return {static_cast<int>(std::ranges::count(before, '\n') + 1),
-          static_cast<int>(line.size() - std::ranges::count_if(line, continuesCharacter) + 1)};
+  const std::size_t mark = before.size() / stride;
+  return movedPast(marks_[mark], before.substr(mark * stride));
 }
 
 std::string excerpt(std::string_view text, std::size_t offset) {

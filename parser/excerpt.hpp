@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace voxql::parser {
 
@@ -21,6 +22,18 @@ struct Position {
 };
 
 Position positionOf(std::string_view text, std::size_t offset);
+
+/// For many positions in one text: each is counted from a nearby mark, not from the start.
+class PositionIndex {
+ public:
+  explicit PositionIndex(std::string_view text);
+  /// `text` is the one that was indexed.
+  Position positionOf(std::string_view text, std::size_t offset) const;
+
+ private:
+  static constexpr std::size_t stride = 256;
+  std::vector<Position> marks_{{1, 1}};
+};
 
 /// The line that holds `offset`, cut to a readable length, and below it a caret.
 std::string excerpt(std::string_view text, std::size_t offset);

@@ -1,13 +1,12 @@
 #include "graph/program.hpp"
 
-#include "parser/excerpt.hpp"
-
 namespace voxql {
 
 Location Program::locate(Origin origin) const {
   if (origin.source >= sources.size()) return {};
-  const auto [line, column] = parser::positionOf(sources[origin.source].utf8, origin.offset);
-  return {sources[origin.source].name, line, column};
+  const SourceText& source = sources[origin.source];
+  const auto [line, column] = source.positions.positionOf(source.utf8, origin.offset);
+  return {source.name, line, column};
 }
 
 Error Program::errorAt(Origin origin, std::string cause) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/graph.hpp"
+#include "parser/excerpt.hpp"
 #include "voxql/error.hpp"
 #include "voxql/specification.hpp"
 
@@ -14,6 +15,7 @@ struct SourceText {
   /// As errors name it.
   std::string name;
   std::string utf8;
+  parser::PositionIndex positions{utf8};
 };
 
 struct Load {

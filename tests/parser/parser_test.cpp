@@ -136,3 +136,12 @@ TEST_CASE("the caret stands under its character") {
   const std::string shown = excerpt(repeated("é", 5000) + "!" + repeated("é", 5000), 10000);
   CHECK(shown == "  ..." + repeated("é", 50) + "!" + repeated("é", 49) + "...\n" + repeated(" ", 55) + "^");
 }
+
+TEST_CASE("an index gives the positions that counting from the start does") {
+  const std::string text = repeated("é脳 b\n", 100) + repeated("é", 400) + "\n\n" + repeated("a", 346);
+  const PositionIndex index(text);
+  for (std::size_t offset = 0; offset <= text.size() + 1; ++offset) {
+    CHECK(index.positionOf(text, offset).line == positionOf(text, offset).line);
+    CHECK(index.positionOf(text, offset).column == positionOf(text, offset).column);
+  }
+}
