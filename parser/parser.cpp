@@ -132,9 +132,17 @@ class Parser {
     const char* const closer = bracket.kind == Open::Kind::group    ? "')'"
                                : bracket.kind == Open::Kind::extras ? "',' or ']'"
                                                                     : "',' or ')'";
-    scanner_.expected(fmt::format("{} for the {} at {}:{}", closer,
-                                  bracket.kind == Open::Kind::arguments ? "call" : "bracket", place.line,
-                                  place.column));
+    const char* const opener = bracket.kind == Open::Kind::arguments ? "call" : "bracket";
+    scanner_.expected(fmt::format("{} for the {} at {}:{}", closer, opener, place.line, place.column),
+                      symbolCalledAsName());
+  }
+
+  /// Advice on `T(a, b)`, if the parser stands at its comma.
+  std::string symbolCalledAsName() const {
+    if (open_.size() < 2 || open_.back().kind != Open::Kind::group || !Scanner(scanner_).skip(',')) return {};
+    const Open& outer = open_[open_.size() - 2];
+    if (outer.kind != Open::Kind::prefix) return {};
+    return fmt::format("; a symbol stands between two arguments, as in a {} b", shortened(outer.token.in(text_), 20));
   }
 
   static bool isBracket(Open::Kind kind) { return kind != Open::Kind::prefix && kind != Open::Kind::infix; }

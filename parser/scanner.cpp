@@ -150,7 +150,7 @@ void Scanner::blameRunawayString() const {
   throw SyntaxError(lastString_.begin, "this string has no closing quote on its line");
 }
 
-void Scanner::expected(std::string_view what) const {
+void Scanner::expected(std::string_view what, std::string advice) const {
   blameRunawayString();
   const std::string_view rest = text_.substr(at_);
   const std::string_view before = previous_.in(text_);
@@ -158,7 +158,7 @@ void Scanner::expected(std::string_view what) const {
   if (isCurlyQuote(next)) throw SyntaxError(at_, std::string(curlyQuoteAdvice));
 
   // Those habits parse as operators, so the fault shows a few words later.
-  std::string advice(foreignHabit(rest));
+  if (advice.empty()) advice = foreignHabit(rest);
   if (advice.empty() && std::ranges::count(Span{lastForeignSymbol_.end, previous_.end}.in(text_), '\n') <= 1) {
     advice = foreignHabit(lastForeignSymbol_.in(text_));
   }
@@ -178,6 +178,8 @@ void Scanner::expected(std::string_view what) const {
     advice = "; a name is a small letter, then letters and digits, all in ASCII";
   } else if (touches && next == ',' && isDigit(before.back()) && isDigit(peek(at_ + 1))) {
     advice = "; a number has a decimal point, and no commas";
+  } else if (const std::string word = describeStart(rest); word == "'and'" || word == "'or'" || word == "'xor'") {
+    advice = fmt::format("; a name stands before its arguments, as in {}(a, b)", rest.substr(0, word.size() - 2));
   } else if (before.starts_with('$')) {
     advice = settingOutsideString;
   }

@@ -34,7 +34,7 @@ class Scanner {
   Span previous() const { return previous_; }
 
   /// Throws SyntaxError: `what` should stand here. Where a common slip explains it, the error names that.
-  [[noreturn]] void expected(std::string_view what) const;
+  [[noreturn]] void expected(std::string_view what, std::string advice = {}) const;
 
  private:
   char peek(std::uint32_t index) const { return index < text_.size() ? text_[index] : '\0'; }

@@ -96,6 +96,8 @@ TEST_CASE("a syntax error names its place and its cause") {
       {"let a = f(g(b)\nlet c = 1", "2:1: expected ',' or ')' for the call at 1:9"},
       {"let a = u ~[1, 2) v", "1:17: expected ',' or ']'"},
       {"let a = (1, 2)", "1:11: expected ')'"},
+      {"let a = T(b, c)", "1:12: expected ')' for the bracket at 1:10, but found ','; a symbol stands between"},
+      {"let a = b and c", "found 'and'; a name stands before its arguments, as in and(a, b)"},
       {"let a = f()", "1:11: expected an expression, but found ')'"},
       {"pritn \"a\" 1", "1:1: expected let, load, save, print or import, but found 'pritn'"},
       {"print a", "1:7: expected a quoted label"},
