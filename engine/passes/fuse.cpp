@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "ops/primitives.hpp"
 #include "passes/passes.hpp"
@@ -17,6 +18,10 @@ constexpr std::size_t mostImages = 6;
 constexpr std::size_t mostNears = 3;
 // What lies under a `near` is computed for every neighbouring word.
 constexpr std::size_t mostUnderNear = 6;
+// Each form of chain is a program to compile, which takes as long as thousands of launches. Where a formula has more
+// forms than the first number, only the most useful stay fused.
+constexpr std::size_t mostForms = 64;
+constexpr std::size_t usefulForms = 16;
 
 Role roleOf(const Node& node) { return primitive(node.op).role; }
 bool isFormulaPart(const Node& node) {
@@ -57,14 +62,43 @@ class Fuser {
         states_(graph_.size()),
         groups_(graph_.size()) {}
 
-  std::size_t run() {
+  /// The nodes that `apart` marks join no other's kernel.
+  std::size_t run(const std::vector<bool>& apart = {}) {
     survey();
+    plan_.steps.clear();
+    for (NodeId id = 0; id < apart.size(); ++id) states_[id].mustBeStored = apart[id];
     for (const NodeId output : plan_.outputs) states_[output].mustBeStored = true;
     for (NodeId id = graph_.size(); id-- > 0;) place(id);
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (states_[id].head == id) plan_.steps.push_back(stepFor(id));
     }
     return fused_;
+  }
+
+  /// After a run: what the next must keep apart so that few programs are compiled. Empty if they are few already.
+  std::vector<bool> nodesToKeepApart() const {
+    // Forms are numbered as they come, so that ties fall the same way in every run.
+    std::unordered_map<std::string_view, std::size_t> formOfSource;
+    std::vector<std::size_t> formOf(graph_.size()), launchesSaved;
+    for (const Step& step : plan_.steps) {
+      if (groups_[step.node].nodes < 2) continue;
+      formOf[step.node] = formOfSource.try_emplace(step.formula->source, formOfSource.size()).first->second;
+      launchesSaved.resize(formOfSource.size());
+      launchesSaved[formOf[step.node]] += groups_[step.node].nodes - 1;
+    }
+    if (launchesSaved.size() <= mostForms) return {};
+
+    std::vector<bool> isUseful(launchesSaved.size()), apart(graph_.size());
+    for (std::size_t count = 0; count < usefulForms; ++count) {
+      const auto best = std::ranges::max_element(launchesSaved);
+      isUseful[best - launchesSaved.begin()] = true;
+      *best = 0;
+    }
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      const NodeId head = states_[id].head;
+      apart[id] = head != noNode && (head == id || !isUseful[formOf[head]]);
+    }
+    return apart;
   }
 
  private:
@@ -184,8 +218,13 @@ class Fuser {
 }  // namespace
 
 std::string passes::fuse(Plan& plan, const PlanContext& context) {
-  const std::size_t fused = Fuser(plan, context).run();
-  return context.optimize ? fmt::format("{} nodes joined the kernels that read them", fused) : "off";
+  Fuser fuser(plan, context);
+  std::size_t fused = fuser.run();
+  if (!context.optimize) return "off";
+  const std::vector<bool> apart = fuser.nodesToKeepApart();
+  if (!apart.empty()) fused = Fuser(plan, context).run(apart);
+  return fmt::format("{} nodes joined the kernels that read them{}", fused,
+                     apart.empty() ? "" : "; more would take too long to compile");
 }
 
 }  // namespace voxql
