@@ -1,6 +1,7 @@
 #include "device/programs.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <future>
@@ -10,6 +11,19 @@
 #include "device/kernel_source.hpp"
 
 namespace voxql {
+namespace {
+
+/// PoCL's compiler writes its headers to a file of about 1 MB, and ends the process if it cannot.
+void requireRoomForCompiler(std::string_view identity) {
+  constexpr rlim_t needed = 1'000'000;
+  rlimit limit{};
+  if (!identity.starts_with("Portable Computing") || getrlimit(RLIMIT_FSIZE, &limit) != 0) return;
+  if (limit.rlim_cur >= needed) return;
+  throw Error(fmt::format("PoCL cannot compile kernels: its files are too large for the file size limit of {} bytes",
+                          limit.rlim_cur));
+}
+
+}  // namespace
 
 Programs::Programs(cl::Context context, const FoundDevice& device, std::string options, EmbeddedFiles extraFiles)
     : context_(std::move(context)),
@@ -45,6 +59,7 @@ bool Programs::buildFromCache(Entry& entry, const std::string& key) const {
 void Programs::build(Entry& entry) {
   const std::string key = fmt::format("{}\n{}\n{}", identity_, entry.options, entry.source);
   if (buildFromCache(entry, key)) return;
+  requireRoomForCompiler(identity_);
   cl_int status = CL_SUCCESS;
   cl::Program program(context_, entry.source, false, &status);
   requireSuccess(status, "create a program");

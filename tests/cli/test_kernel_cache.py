@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 from pathlib import Path
 
 import pytest
@@ -81,6 +82,11 @@ def test_no_cache_folder_at_all(voxql):
     env = {"XDG_CACHE_HOME": voxql.folder / voxql.write("a file", "home") / "cache", "TMPDIR": voxql.folder}
     assert "cpu" in voxql("devices", env=env).stdout
     assert voxql.report('print "n" 1', env=env)["status"] == "ok"
+
+
+def test_a_file_size_limit_that_stops_the_compiler(voxql, scan, env):
+    error = voxql.error(scan + 'print "top" max(u)', "--device", "cpu", env=env, limits={resource.RLIMIT_FSIZE: 9999})
+    assert "file size limit of 9999 bytes" in error["message"]
 
 
 def test_a_read_only_cache_is_still_read(cache, compiled):
