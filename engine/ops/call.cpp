@@ -1,5 +1,7 @@
 #include "ops/call.hpp"
 
+#include <algorithm>
+
 #include "ops/arguments.hpp"
 #include "ops/formula.hpp"
 
@@ -25,6 +27,12 @@ BoundFormula Call::plainFormula(const Field& image, const Buffer& mask) const {
 
 void Call::refuse(std::size_t operand, const std::string& complaint) const {
   refuseArgument(node.op, operand, complaint);
+}
+
+std::uint64_t scratchBudget(const Device& device, std::uint64_t parts, std::uint64_t held) {
+  constexpr std::uint64_t smallBuffers = 64 << 10;
+  const std::uint64_t limit = device.memoryLimit();
+  return std::min(limit / parts, limit - std::min(limit, held + smallBuffers));
 }
 
 }  // namespace voxql

@@ -61,6 +61,10 @@ struct Call {
   [[noreturn]] void refuse(std::size_t operand, const std::string& complaint) const;
 };
 
+/// The most for scratch that may be of any size: one part in `parts` of the memory limit, but no more than is left
+/// beside `held` bytes. So a limit that is raised to what an error asks for does not make the need grow again.
+std::uint64_t scratchBudget(const Device& device, std::uint64_t parts, std::uint64_t held);
+
 /// Enqueues a primitive's launches. Returns its result, or nothing for a number, which it puts in `resultSlot`.
 using Lowering = Field (*)(const Call&);
 

@@ -35,7 +35,10 @@ PassShape sweepShape(const Call& call, const Metric& metric, int axis) {
   const std::size_t linesEach = device.cpuShape ? 16 : 1;
   const std::size_t bundles = call.layout.paddedVoxels() / length / linesEach;
   const std::size_t bytesEach = linesEach * (length + 1) * (metric.wide ? 16 : 8);
-  const std::size_t budget = std::min<std::uint64_t>(512 << 20, call.device.memoryLimit() / 5);
+  // The distances, any wide squares, the flanks, and up to four masks of the operator's.
+  const std::size_t images = metric.wide && call.grid.dimension == 3 ? 3 : 1;
+  const std::size_t held = images * call.layout.imageBytes() + 8 * call.layout.maskBytes();
+  const std::size_t budget = std::min<std::uint64_t>(512 << 20, scratchBudget(call.device, 5, held));
   const std::size_t wanted = device.cpuShape ? call.device.groupsFor(bundles) : (bundles + group - 1) / group;
   const std::size_t groups = std::clamp<std::size_t>(budget / bytesEach / group, 1, wanted);
   const std::size_t stacks = std::min(groups * group, bundles);

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "ops/call.hpp"
+#include "voxql/error.hpp"
+
 namespace voxql {
 namespace {
 
@@ -15,8 +18,11 @@ std::string_view openClName(VoxelType type) {
 
 /// A buffer through which an image's dense rows pass, some at a time, so that it stays small.
 struct Staging {
-  Staging(Device& device, const Layout& layout, std::size_t imageBytes) : rowBytes(imageBytes / layout.rows()) {
-    const std::size_t budget = std::min<std::uint64_t>(40 << 20, device.memoryLimit() / 16);
+  Staging(Device& device, const Layout& layout, std::size_t imageBytes, std::span<const Field> channels)
+      : rowBytes(imageBytes / layout.rows()) {
+    std::uint64_t held = 0;
+    for (const Field& channel : channels) held += channel.buffer.bytes();
+    const std::size_t budget = std::min<std::uint64_t>(40 << 20, scratchBudget(device, 16, held));
     rows = static_cast<std::uint32_t>(std::clamp<std::size_t>(budget / rowBytes, 1, layout.rows()));
     buffer = device.allocate(rows * rowBytes);
   }
@@ -25,6 +31,16 @@ struct Staging {
   std::uint32_t rows;
   Buffer buffer;
 };
+
+/// So that the error gives the whole need, and not that of the first buffer that does not fit.
+void requireRoomToUpload(const Device& device, std::uint64_t bytes) {
+  constexpr std::size_t padding = 2 << 10;
+  try {
+    device.requireRoomFor(bytes + padding);
+  } catch (const Error& error) {
+    throw Error("an input " + error.cause());
+  }
+}
 
 Buffer newFlag(Device& device) {
   Buffer flag = device.allocate(sizeof(std::uint32_t));
@@ -48,12 +64,13 @@ UploadedImage uploadImage(Device& device, const Image& image) {
       "upload", "pad_rows",
       fmt::format("{} -DSOURCE={}{}", voxelDefine(storage), openClName(image.type()), floating ? " -DFLOATING" : "")};
   const auto channels = static_cast<std::uint32_t>(image.channels());
+  requireRoomToUpload(device, channels * layout.imageBytes(storage) + image.byteCount() / layout.rows());
   UploadedImage uploaded;
   for (std::uint32_t channel = 0; channel < channels; ++channel) {
     uploaded.channels.push_back({device.allocate(layout.imageBytes(storage)), storage});
   }
   const Buffer nonFinite = floating ? newFlag(device) : Buffer();
-  const Staging staging(device, layout, image.byteCount());
+  const Staging staging(device, layout, image.byteCount(), uploaded.channels);
   for (std::uint32_t first = 0; first < layout.rows(); first += staging.rows) {
     const auto rows = static_cast<std::uint32_t>(std::min<std::size_t>(staging.rows, layout.rows() - first));
     if (!device.rehearsing())
@@ -74,7 +91,7 @@ Image downloadImage(Device& device, const Grid& grid, std::span<const Field> cha
   const VoxelType type = isMask ? VoxelType::uint8 : VoxelType::float32;
   const auto count = static_cast<std::uint32_t>(channels.size());
   Image image = device.rehearsing() ? Image() : Image(grid, type, static_cast<int>(count), allocate);
-  const Staging staging(device, layout, grid.voxelCount() * count * sizeOf(type));
+  const Staging staging(device, layout, grid.voxelCount() * count * sizeOf(type), channels);
   for (std::uint32_t first = 0; first < layout.rows(); first += staging.rows) {
     const auto rows = static_cast<std::uint32_t>(std::min<std::size_t>(staging.rows, layout.rows() - first));
     for (std::uint32_t channel = 0; channel < count; ++channel) {
