@@ -164,6 +164,8 @@ Buffer Device::allocate(std::size_t bytes) {
   throw Error(fmt::format("needs {} of device memory, and the device has less free", describeBytes(need)));
 }
 
+std::size_t Device::roomFor(std::size_t bytes) { return BufferPool::capacityFor(bytes); }
+
 void Device::requireRoomFor(std::uint64_t bytes) const {
   if (bytes <= state_->limit) return;
   throw Error(fmt::format("needs at least {} of device memory at once, which is past the memory limit of {}",

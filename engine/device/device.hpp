@@ -66,6 +66,8 @@ class Device {
 
   /// Uninitialised. Calls the reclaimer until there is room, and throws Error if there is none.
   Buffer allocate(std::size_t bytes);
+  /// What a buffer of this size takes from the memory limit.
+  static std::size_t roomFor(std::size_t bytes);
   /// Throws Error, saying what is needed, if that many bytes are past the memory limit.
   void requireRoomFor(std::uint64_t bytes) const;
   /// A small read-only table, uploaded once for each content.

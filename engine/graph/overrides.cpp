@@ -44,7 +44,7 @@ NodeId overrideNode(const std::string& name, const std::string& text, const Inst
   const bool isNumber = literal.kind == Instruction::Kind::number;
   const std::optional<double> value = (isNumber ? overrideNumber : overrideBool)(withoutSpaces(text));
   if (!value) {
-    throw program.errorAt(literal.origin, fmt::format("--let {} needs {}, but was given {}", name,
+    throw program.errorAt(literal.origin, fmt::format("the parameter {} needs {}, but was given {}", name,
                                                       isNumber ? "a number" : "true or false", parser::inQuotes(text)));
   }
   return program.graph.add({Op::literal, isNumber ? Type::number : Type::boolean, noOperands, literal.origin, *value});
@@ -59,8 +59,9 @@ Error notOverridable(const std::string& name, const Script& script, const Progra
   }
   const std::string advice =
       literals.empty() ? "; the specification has no `let name = <literal>`" : suggestNearest(name, literals);
-  if (named == nullptr) return Error(fmt::format("--let: unknown name {}{}", parser::inQuotes(name), advice));
-  return program.errorAt(named->origin, fmt::format("--let cannot override {}, which is not defined as a literal{}",
+  if (named == nullptr)
+    return Error(fmt::format("cannot override the unknown name {}{}", parser::inQuotes(name), advice));
+  return program.errorAt(named->origin, fmt::format("cannot override {}, which is not defined as a literal{}",
                                                     parser::inQuotes(name), advice));
 }
 

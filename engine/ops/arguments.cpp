@@ -17,6 +17,7 @@ std::string_view unmetDemand(ArgumentRule::Kind kind, double value) {
   switch (kind) {
     case whole: return isWhole && value >= 0 ? "" : "a whole number, 0 or more";
     case wholePositive: return isWhole && value >= 1 ? "" : "a whole number, 1 or more";
+    case atLeastOne: return value >= 1 ? "" : "1 or more";
     case positive: return value > 0 ? "" : "positive";
     case notNegative: return value >= 0 ? "" : "0 or more";
     case percent: return value >= 0 && value <= 100 ? "" : "from 0 to 100";

@@ -10,7 +10,7 @@ namespace voxql {
 
 /// What a number that sets a size or a count of steps must be. Only such numbers come to the host during a run.
 struct ArgumentRule {
-  enum class Kind : std::uint8_t { onDevice, any, whole, wholePositive, positive, notNegative, percent };
+  enum class Kind : std::uint8_t { onDevice, any, whole, wholePositive, atLeastOne, positive, notNegative, percent };
 
   Kind kind = Kind::onDevice;
   std::uint64_t limit = 0;

@@ -130,7 +130,9 @@ Buffer slideVoxels(const Call& call, const CorrelationBox& box, const BinnedImag
     return out;
   }
   const std::size_t wordsEach = std::size_t{box.count + 32} / 16 * 16;
-  const std::size_t budget = std::min<std::uint64_t>(256 << 20, call.device.memoryLimit() / 8);
+  // At most two images and a mask as operands, the bins, two masks and the result.
+  const std::uint64_t held = 3 * (layout.imageBytes() + layout.maskBytes()) + image.bins.bytes() + image.target.bytes();
+  const std::size_t budget = std::min<std::uint64_t>(256 << 20, scratchBudget(call.device, 8, held));
   groups = std::clamp<std::size_t>(budget / (4 * wordsEach * group), 1, groups);
   const Buffer counts = call.newFilled(groups * group * wordsEach);
   call.device.launch({"correlation", "correlate", box.binDefine(), {}, group}, groups,

@@ -9,6 +9,8 @@ namespace {
 using Kind = ArgumentRule::Kind;
 constexpr ArgumentRule none{};
 constexpr ArgumentRule binCount{Kind::wholePositive, limits::bins};
+// VoxLogicA's operators drop the fraction, and its users' files may rely on that.
+constexpr ArgumentRule roundedBinCount{Kind::atLeastOne, limits::bins};
 constexpr ArgumentRule boxRadius{Kind::whole, limits::filterRadius};
 
 constexpr Primitive scalarRow(Op op) { return {op, lower::numberOperation, Role::scalar}; }
@@ -82,13 +84,13 @@ constexpr Primitive primitiveRows[] = {
     {Op::hausdorff, lower::hausdorff, Role::opaque, {}, {none, none, {Kind::percent}}},
 
     {Op::histogram, lower::histogram, Role::reduction, {}, {none, none, none, none, binCount}},
-    {Op::otsu, lower::otsu, Role::opaque, {}, {none, none, binCount}},
+    {Op::otsu, lower::otsu, Role::opaque, {}, {none, none, roundedBinCount}},
     {Op::percentiles, lower::percentiles},
     {Op::crossCorrelation,
      lower::crossCorrelation,
      Role::opaque,
      {},
-     {ArgumentRule{Kind::notNegative}, none, none, none, none, none, binCount}},
+     {ArgumentRule{Kind::notNegative}, none, none, none, none, none, roundedBinCount}},
     {Op::argmax, lower::bestVoxel, Role::reduction},
     {Op::argmin, lower::bestVoxel, Role::reduction},
 

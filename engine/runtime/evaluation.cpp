@@ -127,7 +127,7 @@ Field Evaluation::lower(const Step& step) {
 
 void Evaluation::requireRoom(const Step& step) {
   std::uint64_t need = engine_.device.takeRehearsedGrowth() + numbers_.buffer().capacity();
-  for (const NodeId input : step.inputs) need += values_[input] ? values_[input]->bytes : 0;
+  for (const NodeId input : step.inputs) need += values_[input] ? Device::roomFor(values_[input]->bytes) : 0;
   engine_.device.requireRoomFor(need);
 }
 

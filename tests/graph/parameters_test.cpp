@@ -37,15 +37,15 @@ TEST_CASE("an override takes the type of the literal that it replaces") {
   const std::string text = R"(let k = 1 let t = true let s = "a" let k = k + 1 print "" k print "" t print "" s)";
   CHECK(formulas(text, withLets({{"k", "-2.5e1"}, {"t", "false"}, {"s", "5 + $K"}})) == ".+.(-25, 1); false; 5 + $K");
   for (const char* value : {"", "1 + 1", "0,5", "nan", "true"}) {
-    checkHolds(failure(text, withLets({{"k", value}})), "--let k needs a number");
+    checkHolds(failure(text, withLets({{"k", value}})), "the parameter k needs a number");
   }
-  checkHolds(failure(text, withLets({{"t", "1"}})), "--let t needs true or false");
+  checkHolds(failure(text, withLets({{"t", "1"}})), "the parameter t needs true or false");
 }
 
 TEST_CASE("only a literal can be overridden") {
   const std::string text = "let level = 1 let sum = 1 + 1 let f(a) = 1";
   checkHolds(failure(text, withLets({{"levle", "2"}})), "unknown name 'levle'; did you mean 'level'?");
-  checkHolds(failure(text, withLets({{"sum", "2"}})), "1:19: --let cannot override 'sum'");
+  checkHolds(failure(text, withLets({{"sum", "2"}})), "1:19: cannot override 'sum'");
   checkHolds(failure(text, withLets({{"f", "2"}})), "cannot override 'f'");
 }
 

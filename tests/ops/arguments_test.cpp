@@ -16,7 +16,7 @@ struct ArgumentCase {
 
 std::vector<ArgumentCase> argumentCases() {
   const std::vector<std::string> notCounts{"-1", "1.5", "0 ./. 0", "volume(a) ./. 7"};
-  const std::vector<std::string> notBins{"0", "-3", "2.5", "0 ./. 0", "volume(!a)"};
+  const std::vector<std::string> notBins{"0", "-3", "0.5", "0 ./. 0", "volume(!a)"};
   return {
       {"median", "radius", "max(median(u, {}))", notCounts, "50", "51"},
       {"median", "radius", "max(red(median(uModel, {})))", notCounts, "50", "1 ./. 0"},

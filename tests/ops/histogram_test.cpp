@@ -194,6 +194,16 @@ TEST_CASE("crossCorrelation, with flat regions and few or many bins") {
   for (const Grid& grid : awkwardGrids()) checkCorrelations(grid, patchyImage(grid), VoxelType::int16, cases);
 }
 
+TEST_CASE("otsu and crossCorrelation drop the fraction of their bins, and histogram refuses it") {
+  const Grid grid = awkwardGrids().back();
+  Trial trial(grid);
+  trial.bind("u", patchyImage(grid), VoxelType::int16);
+  trial.expect("otsu(u, tt, 7.9)", trial.evaluate("otsu(u, tt, 7)"));
+  trial.expect("u ~[1, 7.9] u", trial.evaluate("u ~[1, 7] u"));
+  trial.run();
+  CHECK(trial.failureOf("histogram(u, tt, 0, 1, 2.5)").find("whole number") != std::string::npos);
+}
+
 TEST_CASE("crossCorrelation, for each type") {
   const Grid grid = awkwardGrids().back();
   for (const VoxelType type : storedTypes) {
