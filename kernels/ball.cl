@@ -9,30 +9,33 @@
 // Chords whose loads a GPU waits for at once. The list is padded to a multiple of it.
 #define BATCH (CPU_SHAPE ? 1 : 2)
 
-// A group for each slice gives its first and last row with a set bit.
-KERNEL find_row_extents(const Grid grid, global const uint* restrict mask, const uint flip, global int2* restrict extents) {
+// A slice's rows are cut into at most 64 bands.
+INLINE uint band_of(const Grid grid, const uint y) { return y >> (32 - clz((grid.height - 1) / 64)); }
+
+#define EITHER(a, b) ((a) | (b))
+
+// A group for each slice gives a bit for each band that is not empty.
+KERNEL find_bands(const Grid grid, global const uint* restrict mask, const uint flip, global ulong* restrict bands) {
   const uint slice = grid.rowWords * grid.height;
-  // The last row is negated, so that one minimum serves both.
-  int2 extent = 1 << 28;
+  ulong found = 0;
   FOR_EACH_IN_GROUP(i, slice) {
     const Place at = place_of(grid, i);
-    const bool isSet = ((mask[get_group_id(0) * slice + i] ^ flip) & real_bits(grid, at.column)) != 0;
-    if (isSet) extent = min(extent, (int2)(at.y, -(int)at.y));
+    if ((mask[get_group_id(0) * slice + i] ^ flip) & real_bits(grid, at.column)) found |= 1ul << band_of(grid, at.y);
   }
-  local int2 shared[GROUP];
-  REDUCE_GROUP(extent, shared, min);
-  if (get_local_id(0) == 0) extents[get_group_id(0)] = (int2)(extent.x, -extent.y);
+  local ulong shared[GROUP];
+  REDUCE_GROUP(found, shared, EITHER);
+  if (get_local_id(0) == 0) bands[get_group_id(0)] = found;
 }
 
 // What spares a large ball most of its rows.
 typedef struct {
-  uint isKnown;  // whether `extents` and `covered` are there
+  uint isKnown;  // whether `bands` and `covered` are there
   int reachY, reachZ;
 } Shortcuts;
 
 // Whether a piece's chords can add nothing: no row within reach has a set bit, or `covered`, which is part of the
 // result, is full at the piece and at the words beside it.
-INLINE bool is_settled(const Grid grid, const Piece at, const Shortcuts shortcuts, global const int2* extents,
+INLINE bool is_settled(const Grid grid, const Piece at, const Shortcuts shortcuts, global const ulong* bands,
                        global const uint* covered) {
   uint gaps = 0;
   const int column = at.place.column, y = at.place.y, z = at.place.z;
@@ -40,15 +43,17 @@ INLINE bool is_settled(const Grid grid, const Piece at, const Shortcuts shortcut
     gaps |= ~covered[at.word - column + other] & real_bits(grid, other);
   }
   if (gaps == 0) return true;
+  const ulong inReach = ~0ul << band_of(grid, max(y - shortcuts.reachY, 0)) &
+                        ~0ul >> (63 - band_of(grid, min(y + shortcuts.reachY, (int)grid.height - 1)));
   for (int slice = max(z - shortcuts.reachZ, 0); slice < min(z + shortcuts.reachZ + 1, (int)grid.depth); ++slice) {
-    if (y + shortcuts.reachY >= extents[slice].x && y - shortcuts.reachY <= extents[slice].y) return false;
+    if (bands[slice] & inReach) return false;
   }
   return true;
 }
 
 KERNEL dilate_by_ball(const Grid grid, global const uint* restrict mask, const uint flip,
                       global const int4* restrict chords, const uint chordCount, const Shortcuts shortcuts,
-                      global const int2* restrict extents, global const uint* restrict covered,
+                      global const ulong* restrict bands, global const uint* restrict covered,
                       global uint* restrict out) {
   local Words lefts[SPAN], centres[SPAN], rights[SPAN];
   const uint first = get_group_id(0) * (SPAN - 2) - 1;
@@ -62,7 +67,7 @@ KERNEL dilate_by_ball(const Grid grid, global const uint* restrict mask, const u
       // A row past the edge is replaced by the edge's, which is nearer and so in the ball too.
       const int rowsUp = at.place.y * grid.rowWords, rowsDown = slice - grid.rowWords - rowsUp;
       const int slicesBack = at.place.z * slice, slicesOn = grid.words - slice - slicesBack;
-      const uint needed = shortcuts.isKnown && is_settled(grid, at, shortcuts, extents, covered) ? 0 : chordCount;
+      const uint needed = shortcuts.isKnown && is_settled(grid, at, shortcuts, bands, covered) ? 0 : chordCount;
       for (uint index = 0; index < needed; index += BATCH) {
         Words rows[BATCH];
         int widenings[BATCH];

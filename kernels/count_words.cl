@@ -3,9 +3,13 @@
 
 KERNEL count_words(const Grid grid, global double2* restrict partials FORMULA_PARAMETERS) {
   uint count = 0;
-  FOR_EACH(index, piece_count(grid)) {
-    const Piece at = piece_of(grid, index);
-    count += count_bits(EVALUATE(at));
+  FOR_EACH_PIECE(at) {
+    Words words = EVALUATE(at);
+#if OVERLAP
+    if (at.place.column > 0) words.s0 = 0;
+    if (at.place.column + LANES < grid.rowWords) words.s7 = 0;
+#endif
+    count += count_bits(words);
   }
   WRITE_PARTIAL_SUM(partials, 0.0, (double)count);
 }

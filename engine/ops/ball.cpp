@@ -43,7 +43,7 @@ std::vector<Chord> chordsOf(const Layout& layout, const Metric& metric, std::uin
 /// `Shortcuts` of kernels/ball.cl, with its buffers.
 struct Shortcuts {
   std::array<std::uint32_t, 3> fields{};
-  Buffer extents, covered;
+  Buffer bands, covered;
 };
 
 std::uint32_t flipOf(const Call& call) { return call.negated ? ~0U : 0U; }
@@ -58,18 +58,18 @@ Buffer dilateBits(const Call& call, std::vector<Chord> chords, const Shortcuts& 
   Buffer out = call.newMask();
   call.device.launch({"ball", "dilate_by_ball"}, (pieces + piecesEach - 1) / piecesEach,
                      {layout, call.fields[0].buffer, flipOf(call), table, static_cast<std::uint32_t>(chords.size()),
-                      shortcuts.fields, shortcuts.extents, shortcuts.covered, out});
+                      shortcuts.fields, shortcuts.bands, shortcuts.covered, out});
   return out;
 }
 
 /// A few of the chords already cover most of what all of them do.
 Shortcuts findShortcuts(const Call& call, const Metric& metric, std::uint64_t square) {
-  const Buffer extents = call.device.allocate(2 * sizeof(std::int32_t) * call.layout.depth);
-  call.device.launch({"ball", "find_row_extents"}, call.layout.depth,
-                     {call.layout, call.fields[0].buffer, flipOf(call), extents});
+  const Buffer bands = call.device.allocate(sizeof(std::uint64_t) * call.layout.depth);
+  call.device.launch({"ball", "find_bands"}, call.layout.depth,
+                     {call.layout, call.fields[0].buffer, flipOf(call), bands});
   const std::uint32_t reachY = metric.reach(1, square), reachZ = metric.reach(2, square);
   const std::uint32_t stride = std::max(reachY, reachZ) / 3;
-  return {{1, reachY, reachZ}, extents, dilateBits(call, chordsOf(call.layout, metric, square, stride))};
+  return {{1, reachY, reachZ}, bands, dilateBits(call, chordsOf(call.layout, metric, square, stride))};
 }
 
 /// With a ball of one voxel, a dilation just negates where it is asked to.

@@ -34,7 +34,9 @@ class FormulaWriter {
           "{}  const Octet result = {{{}, {}}};\n  return result;\n}}\n",
           body.statements, value, bits);
     }
-    formula_.source = signature() + (formula_.onWords ? "#define BORDER border_words(grid, at)\n" : "") + functions_;
+    const std::string forWords =
+        fmt::format("#define BORDER border_words(grid, at)\n#define HAS_NEAR {:d}\n", nearCount_ > 0);
+    formula_.source = signature() + (formula_.onWords ? forWords : "") + functions_;
     return std::move(formula_);
   }
 

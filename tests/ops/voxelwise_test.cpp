@@ -30,6 +30,20 @@ int bitsOf(std::initializer_list<bool> truths) {
 
 }  // namespace
 
+TEST_CASE("near across rows of many words") {
+  for (const std::size_t width : {256, 257, 448, 449, 500, 640, 641}) {
+    const Grid grid = Grid::plane(width, smallOnly() ? 2 : 40);
+    const Voxels mask = noiseMask(grid, 0.05, 90);
+    const Voxels grown = plainNear(grid, mask);
+    Trial trial(grid);
+    trial.bindMask("a", mask);
+    trial.expect("near(a)", grown);
+    trial.run();
+    trial.expectNumber("volume(near(a))", static_cast<double>(std::ranges::count(grown, 1.0F)));
+    trial.run();
+  }
+}
+
 TEST_CASE("logic, border, near and interior") {
   for (const Grid& grid : awkwardGrids()) {
     const Voxels other = noiseMask(grid, 0.5, 91);
