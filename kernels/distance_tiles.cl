@@ -1,7 +1,7 @@
 // A pass of the distance transform in which a group shares a tile of neighbouring lines in local memory.
 //
-// Along a line, the first nearest site never moves back. So every 32nd voxel searches the whole line, every fourth
-// only between the sites of those, and the rest between the sites of these.
+// Along a line, the nearest site never moves back. So every 32nd voxel searches freely, every fourth only between the
+// sites of those, and the rest between the sites of these.
 #include "distance_pass.cl"
 
 // EMPTY stands for no site: it is above any square, and adding a square to it keeps the sign.
@@ -41,10 +41,31 @@ INLINE void search(const Line line, const uint count, const uint first, const ui
   }
 }
 
+// Looks in blocks ever further from `position`, until no site there could be nearer.
+INLINE uint search_outwards(const Line line, const uint position) {
+  const Square own = line.weight * position * position;
+  Square square = NO_COST;
+  uint found = position;
+  for (uint gap = 0; gap <= max(position, line.last - position) && line.weight * gap * gap < square; gap += 32) {
+    Cost least;
+    uint nearest;
+    if (gap <= position) {
+      search(line, 1, position, 0, sub_sat(position - gap, 31u), position - gap, &least, &nearest);
+      if (least + own < square) square = least + own, found = nearest;
+    }
+    if (position + gap <= line.last) {
+      search(line, 1, position, 0, position + gap, min(position + gap + 31, line.last), &least, &nearest);
+      if (least + own < square) square = least + own, found = nearest;
+    }
+  }
+  return found;
+}
+
 // The tile's lines go in steps of `step` voxels, and one row of tiles starts `across` voxels after the one before.
 INLINE void search_tile(const bool fromFlanks, const Grid grid, const Pass pass, const uint across, const uint step,
                         const uint length, global const int4* flanks, global Square* squares,
-                        global const uint* inside, global float* distances, local Square* tile) {
+                        global const uint* inside, global float* distances, local Square* tile,
+                        local uint* linesWithSites) {
   const uint shift = 31 - clz(pass.lines), tiles = 32 * grid.rowWords >> shift;
   const uint own = get_local_id(0) & (pass.lines - 1), firstTask = get_local_id(0) >> shift, tasks = GROUP >> shift;
   const uint x = (get_group_id(0) % tiles << shift) + own, first = get_group_id(0) / tiles * across + x;
@@ -55,18 +76,23 @@ INLINE void search_tile(const bool fromFlanks, const Grid grid, const Pass pass,
   Cost least[7];
   uint nearest[7];
 
+  if (get_local_id(0) == 0) *linesWithSites = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  bool sawSite = false;
 #pragma unroll 4
   for (uint site = firstTask; site < realLength; site += tasks) {
     const uint voxel = first + site * step;
     const Square square = fromFlanks ? square_along_x(flanks[voxel / 32], x, pass) : squares[voxel];
+    sawSite |= square <= (Square)pass.cutoff;
     tile[(site << shift) + own] = (square > (Square)pass.cutoff ? EMPTY : square) + line.weight * site * site;
   }
+  if (sawSite) atomic_or(linesWithSites, 1u << own);
   if (firstTask == 0) sites[0] = 0;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   for (uint part = firstTask; 32 * part < realLength; part += tasks) {
-    search(line, 1, 32 * part + 31, 0, 0, line.last, least, nearest);
-    sites[8 * (part + 1) << shift] = nearest[0];
+    const uint position = min(32 * part + 31, line.last);
+    sites[8 * (part + 1) << shift] = *linesWithSites >> own & 1 ? search_outwards(line, position) : position;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -95,13 +121,17 @@ INLINE void search_tile(const bool fromFlanks, const Grid grid, const Pass pass,
 
 KERNEL search_y(const Grid grid, const Pass pass, global const int4* restrict flanks, global Square* squares,
                 global const uint* restrict inside, global float* distances, local Square* tile) {
+  local uint linesWithSites;
   const uint pitch = 32 * grid.rowWords;
-  search_tile(true, grid, pass, pitch * grid.height, pitch, grid.height, flanks, squares, inside, distances, tile);
+  search_tile(true, grid, pass, pitch * grid.height, pitch, grid.height, flanks, squares, inside, distances, tile,
+              &linesWithSites);
 }
 
 // `distances` may be `squares`: a line is read whole before any of it is written.
 KERNEL search_z(const Grid grid, const Pass pass, global const int4* restrict flanks, global Square* squares,
                 global const uint* restrict inside, global float* distances, local Square* tile) {
+  local uint linesWithSites;
   const uint pitch = 32 * grid.rowWords;
-  search_tile(false, grid, pass, pitch, pitch * grid.height, grid.depth, flanks, squares, inside, distances, tile);
+  search_tile(false, grid, pass, pitch, pitch * grid.height, grid.depth, flanks, squares, inside, distances, tile,
+              &linesWithSites);
 }

@@ -112,6 +112,14 @@ TEST_CASE("large balls around a few voxels") {
   }
 }
 
+TEST_CASE("distances along lines of hundreds of voxels") {
+  std::vector<Grid> grids{Grid::plane(2, 520)};
+  if (!smallOnly()) grids.insert(grids.end(), {spaced(Grid::plane(9, 1031), {1.1, 0.3, 1}), Grid::volume(5, 3, 768)});
+  for (const Grid& grid : grids) {
+    for (const double density : {0.002, 0.05}) checkDistances(grid, {"some", noiseMask(grid, density, 63)}, {});
+  }
+}
+
 TEST_CASE("distances along an axis of more than 65,535 voxels") {
   for (const Grid& grid : longGrids()) {
     checkDistances(grid, {"first", byIndex(grid, [](std::size_t i) { return i == 0; })}, {3, 32'790, 65'540});
