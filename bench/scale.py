@@ -60,7 +60,9 @@ def compare_tiled(command: list[str], scan: Scan, specifications: list[Path], fo
     one = scan.write(folder / "one.nii", scan.voxels)
     ten = scan.write(folder / "ten.nii", np.tile(scan.voxels, (1, 2, 5)))
     for specification in specifications:
-        (_, time, memory), (_, tiled_time, tiled_memory) = (run(command, specification, path, 5) for path in (one, ten))
+        # The best of three turns each, since a shared machine's speed drifts.
+        turns = [[run(command, specification, path, 3)[1:] for path in (one, ten)] for _ in range(3)]
+        (time, memory), (tiled_time, tiled_memory) = map(min, zip(*turns, strict=True))
         print(f"{specification.stem}: {tiled_time:.2f} ms, {tiled_time / time:.1f} times as long; ", end="")
         print(f"{tiled_memory:.0f} MB, {tiled_memory / memory:.1f} times as much", flush=True)
 

@@ -10,7 +10,7 @@ namespace {
 void unpackSegment(Bytes segment, Room room, std::size_t stride) {
   for (std::size_t at = 0; at < room.size();) {
     if (segment.empty()) refuseRuns();
-    const int code = numberAt<std::int8_t>(segment, 0);
+    const auto code = numberAt<std::int8_t>(segment, 0);
     segment.remove_prefix(1);
     if (code == -128) continue;
     const std::size_t count = std::abs(code) + 1;
