@@ -44,7 +44,7 @@ Capabilities capabilitiesOf(const FoundDevice& device) {
 std::string buildOptions(const FoundDevice& device, const Capabilities& capabilities) {
   // Oclgrind runs some optimised vector code wrongly.
   return fmt::format("-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -w -DCPU_SHAPE={:d} -DRACE_CHECK={}",
-                     capabilities.cpuShape, device.isOclgrind() ? "1 -cl-opt-disable" : "0");
+                     capabilities.cpuShape, isOclgrind(device.handle) ? "1 -cl-opt-disable" : "0");
 }
 
 cl::Context contextFor(const cl::Device& device) {

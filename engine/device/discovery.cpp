@@ -13,7 +13,7 @@ namespace {
 std::string whyUnusable(const cl::Device& device) {
   const cl_device_fp_config single = device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
   // Oclgrind divides on the host, correctly rounded, but does not say so.
-  const bool simulated = device.getInfo<CL_DEVICE_NAME>().starts_with("Oclgrind");
+  const bool simulated = isOclgrind(device);
   if (device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() == 0) return "it has no double precision";
   if ((single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) == 0 && !simulated) return "it has no correctly rounded division";
   if ((single & CL_FP_DENORM) == 0) return "it flushes denormal numbers to zero";
@@ -77,6 +77,8 @@ void requireSuccess(cl_int status, std::string_view action) {
   throw Error(fmt::format("OpenCL could not {}: error {}{}", action, status,
                           memory ? " (out of memory or other resources)" : ""));
 }
+
+bool isOclgrind(const cl::Device& device) { return device.getInfo<CL_DEVICE_NAME>().starts_with("Oclgrind"); }
 
 std::vector<DeviceInfo> describeDevices() { return infoOf(findDevices()); }
 

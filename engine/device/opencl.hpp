@@ -17,9 +17,9 @@ void requireSuccess(cl_int status, std::string_view action);
 struct FoundDevice {
   cl::Device handle;
   DeviceInfo info;
-
-  bool isOclgrind() const { return info.name.starts_with("Oclgrind"); }
 };
+
+bool isOclgrind(const cl::Device& device);
 
 /// `choice` is as for `--device`. Throws Error with the reason if it names no usable device.
 FoundDevice chooseDevice(const std::string& choice);

@@ -34,7 +34,7 @@ Programs::Programs(cl::Context context, const FoundDevice& device, std::string o
       options_(std::move(options)),
       extraFiles_(extraFiles),
       // Oclgrind's compiler is not thread-safe.
-      mostThreads_(device.isOclgrind() ? 1 : 8),
+      mostThreads_(isOclgrind(device_) ? 1 : 8),
       cache_(userCacheFolder().empty() ? "" : userCacheFolder() / "voxql") {}
 
 Programs::Entry& Programs::entryFor(const Kernel& kernel) {

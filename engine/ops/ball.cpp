@@ -8,9 +8,9 @@ namespace voxql {
 namespace {
 
 constexpr std::uint32_t longestHalfChord = 32;
-// Past this many, a transform is quicker on both a GPU and a CPU.
+// A dilation's cost grows with its chords and a transform's does not.
 constexpr std::size_t mostChords = 900;
-// From this many on, shortcuts save more than they cost.
+// Shortcuts cost two more launches, so small balls go without.
 constexpr std::size_t manyChords = 120;
 
 /// An int4 of kernels/ball.cl.

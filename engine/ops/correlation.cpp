@@ -145,8 +145,8 @@ Buffer slideVoxels(const Call& call, const CorrelationBox& box, const BinnedImag
 Field lower::crossCorrelation(const Call& call) {
   const CorrelationBox box = correlationBox(call);
   const BinnedImage image = binImage(call, box);
-  // Sliding by faces costs more with more bins, so it is taken only where it undercuts sliding by voxels, which
-  // does not. It keeps a box's counts in 15 bits.
+  // Sliding by faces costs more with more bins, so it serves only bins that fit in a byte. It keeps a box's counts in
+  // 15 bits.
   if (box.binBytes() == 1 && box.voxels() < 1 << 15) {
     const auto slideFaces = call.device.capabilities().cpuShape ? slideFacesOnCpu : slideFacesOnGpu;
     if (Buffer out = slideFaces(call, box, image)) return {out};
