@@ -37,6 +37,7 @@ class Compiler {
       }
     }
     for (std::size_t index = 0; index < points.size(); ++index) expand(points[index], index);
+    markUsedLoads();
     if (options_.warnOfPrecedence && !scripts_.empty()) warnOfUnreachedFaults(scripts_.front());
     return std::move(program_);
   }
@@ -111,6 +112,15 @@ class Compiler {
     for (const std::string& name : options_.wanted) {
       const DefinitionId id = wantedDefinition(name, point.script);
       addGoal({Goal::Kind::want, name, expander.expand(id), index, point.script.definitions[id].origin});
+    }
+  }
+
+  void markUsedLoads() {
+    std::vector<NodeId> nodes;
+    for (const Goal& goal : program_.goals) nodes.push_back(goal.node);
+    const std::vector<bool> live = liveNodes(program_.graph, nodes);
+    for (Load& load : program_.loads) {
+      load.used = live[inputs_.at({load.path.empty() ? load.name : "", load.path.native()})];
     }
   }
 

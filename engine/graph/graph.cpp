@@ -53,4 +53,14 @@ NodeId Graph::add(const Node& node) {
   return id;
 }
 
+std::vector<bool> liveNodes(const Graph& graph, std::span<const NodeId> outputs) {
+  std::vector<bool> live(graph.size());
+  for (const NodeId output : outputs) live[output] = true;
+  for (NodeId id = graph.size(); id-- > 0;) {
+    if (!live[id]) continue;
+    for (const NodeId operand : graph[id].operands()) live[operand] = true;
+  }
+  return live;
+}
+
 }  // namespace voxql

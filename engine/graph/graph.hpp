@@ -59,4 +59,7 @@ class Graph {
   std::vector<NodeId> buckets_;
 };
 
+/// Which nodes `outputs` need.
+std::vector<bool> liveNodes(const Graph& graph, std::span<const NodeId> outputs);
+
 }  // namespace voxql

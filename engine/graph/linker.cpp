@@ -99,17 +99,18 @@ class Linker {
     if (!requests_.emplace(origin.source, written).second) return;
     const std::string name = fillSettings(written, settings_);
     script_.imports.emplace_back(written, name);
-    const std::optional<std::filesystem::path> path = findImport(name, program_.sources[origin.source].name);
-    if (!path) return importBuiltin(name, origin);
-
-    if (imported_.empty() && !mainPath_.empty()) imported_.insert(pathIdentity(mainPath_));
-    if (!imported_.insert(pathIdentity(*path)).second) return;
-    if (++importCount_ > limits::imports) {
-      throw program_.errorAt(origin, fmt::format("the imports are past the limit of {} files", limits::imports));
-    }
-    if (std::ranges::find(program_.imports, *path) == program_.imports.end()) program_.imports.push_back(*path);
     try {
-      open(Specification::fromFile(*path));
+      const std::optional<Specification> file =
+          findImport(name, program_.sources[origin.source].name, options_.sources ? options_.sources : readSource);
+      if (!file) return importBuiltin(name, origin);
+
+      if (imported_.empty() && !mainPath_.empty()) imported_.insert(pathIdentity(mainPath_));
+      if (!imported_.insert(pathIdentity(file->path)).second) return;
+      if (++importCount_ > limits::imports) {
+        throw program_.errorAt(origin, fmt::format("the imports are past the limit of {} files", limits::imports));
+      }
+      if (std::ranges::count(program_.imports, file->path) == 0) program_.imports.push_back(file->path);
+      open(*file);
     } catch (const Error& error) {
       if (error.location().line > 0) throw;
       throw program_.errorAt(origin, error.what());

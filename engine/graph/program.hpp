@@ -23,6 +23,8 @@ struct Load {
   /// With settings filled in, and beside the specification if only found there. Empty for a bound image.
   std::filesystem::path path;
   Origin origin;
+  /// Whether a goal needs it.
+  bool used = false;
 };
 
 struct Goal {
@@ -61,6 +63,7 @@ struct CompileOptions {
   std::vector<std::string> boundImages;
   std::vector<std::string> wanted;
   bool warnOfPrecedence = false;
+  SourceReader sources;
 };
 
 /// Opens imports but no image. Throws Error.

@@ -53,10 +53,17 @@ Specification Specification::fromFile(const std::filesystem::path& path) {
   return specification;
 }
 
-std::optional<std::filesystem::path> findImport(const std::string& name, const std::filesystem::path& importer) {
+std::optional<std::string> readSource(const std::filesystem::path& path) {
   std::error_code ignored;
+  return is_regular_file(path, ignored) ? std::optional(Specification::fromFile(path).text) : std::nullopt;
+}
+
+std::optional<Specification> findImport(const std::string& name, const std::filesystem::path& importer,
+                                        const SourceReader& read) {
   for (std::filesystem::path& place : placesToLook(name, importer)) {
-    if (is_regular_file(place, ignored) || is_regular_file(place += ".imgql", ignored)) return place;
+    std::optional<std::string> text = read(place);
+    if (!text) text = read(place += ".imgql");
+    if (text) return Specification{std::move(*text), place};
   }
   return std::nullopt;
 }

@@ -4,10 +4,13 @@
 #include <optional>
 #include <string>
 
+#include "voxql/specification.hpp"
+
 namespace voxql {
 
 /// The file that `import "name"` means: in the working directory, else beside `importer`, with or without ".imgql".
-std::optional<std::filesystem::path> findImport(const std::string& name, const std::filesystem::path& importer);
+std::optional<Specification> findImport(const std::string& name, const std::filesystem::path& importer,
+                                        const SourceReader& read);
 
 /// The file or folder that a `load` in `loader` means. If there is none, `name` as it stands.
 std::filesystem::path findLoad(const std::string& name, const std::filesystem::path& loader);

@@ -87,9 +87,6 @@ struct Plan {
   std::vector<std::string> notes;
 };
 
-/// Which nodes `outputs` need.
-std::vector<bool> liveNodes(const Graph& graph, std::span<const NodeId> outputs);
-
 /// Runs the passes.
 Plan makePlan(const Graph& graph, std::vector<NodeId> outputs, const PlanContext& context);
 

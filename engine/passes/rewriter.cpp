@@ -2,16 +2,6 @@
 
 namespace voxql {
 
-std::vector<bool> liveNodes(const Graph& graph, std::span<const NodeId> outputs) {
-  std::vector<bool> live(graph.size());
-  for (const NodeId output : outputs) live[output] = true;
-  for (NodeId id = graph.size(); id-- > 0;) {
-    if (!live[id]) continue;
-    for (const NodeId operand : graph[id].operands()) live[operand] = true;
-  }
-  return live;
-}
-
 std::size_t rewrite(Plan& plan, const RewriteRule& rule) {
   const std::vector<bool> live = liveNodes(plan.graph, plan.outputs);
   std::vector<NodeId> successors(plan.graph.size(), noNode);

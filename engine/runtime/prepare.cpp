@@ -40,7 +40,7 @@ Program prepareProgram(const Specification& specification, const RunOptions& opt
   if (!options.want.empty() && options.points.size() > 1)
     throw Error("a sweep cannot return images by name; save them");
   if (options.repeat < 0) throw Error("the number of repeats cannot be negative");
-  CompileOptions wishes{pointsOf(options), {}, options.want, warnOfPrecedence};
+  CompileOptions wishes{pointsOf(options), {}, options.want, warnOfPrecedence, options.sources};
   for (const auto& [name, image] : options.images) wishes.boundImages.push_back(name);
   Program program = compile(specification, wishes);
   checkEachSave(program, io::requireKnownFormat);
@@ -60,7 +60,7 @@ Outline check(const Specification& specification, const RunOptions& options) {
   Program program = prepareProgram(specification, options, true);
   Outline outline{.imports = std::move(program.imports), .warnings = std::move(program.warnings)};
   for (const Load& load : program.loads) {
-    if (!load.path.empty()) outline.loads.push_back({load.name, load.path});
+    if (!load.path.empty()) outline.loads.push_back({load.name, load.path, load.used});
   }
   for (const Goal& goal : program.goals) {
     if (goal.kind == Goal::Kind::want) continue;

@@ -12,6 +12,8 @@ namespace voxql {
 struct LoadedImage {
   Image image;
   std::vector<std::string> warnings;
+  /// Every file that it was read from: a header and its data files, or the slices in a folder.
+  std::vector<std::filesystem::path> files;
 };
 
 /// Reads an image file or a folder of DICOM slices as `load` does, on any thread. Throws Error.

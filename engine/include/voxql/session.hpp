@@ -68,6 +68,8 @@ struct RunOptions : Parameters {
   std::function<LoadedImage(const std::filesystem::path&)> read;
   /// Stands in for writeImage, on the running thread, as each image is ready. Returns warnings.
   std::function<std::vector<std::string>(const Save&, const Image&)> write;
+  /// Stands in for readSource, so that imports can come from an editor or stay the same over many runs.
+  SourceReader sources;
 };
 
 struct VOXQL_API Result : Report {
@@ -119,6 +121,8 @@ struct Outline {
   struct Load {
     std::string name;
     std::filesystem::path path;
+    /// Whether a print, a save or a wanted name needs it. If not, its file may be missing.
+    bool used = true;
   };
   struct Output {
     /// A print's label, or the path of a save.

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,12 @@ struct VOXQL_API Specification {
   /// Throws Error if the file cannot be read or is past the size limit.
   static Specification fromFile(const std::filesystem::path& path);
 };
+
+/// Gives the bytes of the file at a place where an import is looked for, or nothing if there is none. Throws Error.
+using SourceReader = std::function<std::optional<std::string>(const std::filesystem::path&)>;
+
+/// The SourceReader that reads from the disk.
+VOXQL_API std::optional<std::string> readSource(const std::filesystem::path& path);
 
 using TextMap = std::map<std::string, std::string>;
 
