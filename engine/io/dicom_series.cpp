@@ -116,6 +116,7 @@ Image readDicomFolder(const std::filesystem::path& path, Reading& reading) {
   for (const DicomFile& file : folder.files) {
     if (!file.pixelTag) continue;
     images.push_back(&file);
+    reading.files.push_back(path / file.name);
     series.insert(file.text(DicomTag::seriesUid));
   }
   if (images.empty()) {

@@ -144,11 +144,15 @@ void writeMetaImage(const std::filesystem::path& path, const Image& image) {
   writeParts(path, {metaHeaderFor(image, "LOCAL"), bytesOf(image)});
 }
 
+Companion metaImageCompanion(const std::filesystem::path& path) {
+  return dataFileBeside(path, path.stem().string() + ".raw");
+}
+
 void writeDetachedMetaImage(const std::filesystem::path& path, const Image& image) {
-  const std::string name = path.stem().string() + ".raw";
-  if (!canReferTo(path, name)) return writeMetaImage(path, image);
-  writePair(
-      {path, path.parent_path() / name, metaHeaderFor(image, name), metaHeaderFor(image, "LOCAL"), bytesOf(image)});
+  const Companion data = metaImageCompanion(path);
+  if (!data) return writeMetaImage(path, image);
+  const std::string name = data->filename();
+  writePair({path, *data, metaHeaderFor(image, name), metaHeaderFor(image, "LOCAL"), bytesOf(image)});
 }
 
 }  // namespace voxql::io

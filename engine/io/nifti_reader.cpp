@@ -136,6 +136,7 @@ std::optional<fs::path> pairedHeader(const fs::path& voxelFile) { return otherOf
 Image readNifti(const InputFile& file, Reading& reading, const std::optional<fs::path>& voxelFile) {
   const NiftiHeader header = parseNiftiHeader(unpackedStart(file));
   const Shape shape = storedShape(header, reading);
+  if (voxelFile) reading.files.push_back(file.path());
   if (!header.pair) return readNiftiVoxels(header, shape, file, reading);
 
   if (isGzip(file.start(3))) {
@@ -149,6 +150,7 @@ Image readNifti(const InputFile& file, Reading& reading, const std::optional<fs:
       lowerCase(file.path().filename().string()).find(".hdr") == std::string::npos) {
     return readNiftiVoxels(header, shape, file, reading);
   }
+  if (!voxelFile) reading.files.push_back(path);
   return withDataFile(path, [&](const InputFile& data) { return readNiftiVoxels(header, shape, data, reading); });
 }
 

@@ -56,6 +56,13 @@ Bytes niftiVoxels(const Image& image, Buffer& planes) {
   return planes.bytes();
 }
 
+/// The .hdr or the .img of the pair that `path` names: `path` itself, or the other in the same case.
+std::filesystem::path memberOfPair(const std::filesystem::path& path, const char* lower, const char* upper) {
+  const std::string named = path.extension();
+  const bool capitals = named == ".HDR" || named == ".IMG";
+  return lowerCase(named) == lower ? path : std::filesystem::path(path).replace_extension(capitals ? upper : lower);
+}
+
 }  // namespace
 
 void writeNifti(const std::filesystem::path& path, const Image& image) {
@@ -73,14 +80,14 @@ void writeGzippedNifti(const std::filesystem::path& path, const Image& image) {
   writeParts(path, {gzip(plain.bytes()).bytes()});
 }
 
+Companion niftiCompanion(const std::filesystem::path& path) {
+  const std::filesystem::path header = memberOfPair(path, ".hdr", ".HDR");
+  return header == path ? memberOfPair(path, ".img", ".IMG") : header;
+}
+
 void writeNiftiPair(const std::filesystem::path& path, const Image& image) {
-  const std::string named = path.extension();
-  const bool capitals = named == ".HDR" || named == ".IMG";
-  const auto withExtension = [&](const char* lower, const char* upper) {
-    return lowerCase(named) == lower ? path : std::filesystem::path(path).replace_extension(capitals ? upper : lower);
-  };
   Buffer planes;
-  writePair({withExtension(".hdr", ".HDR"), withExtension(".img", ".IMG"), niftiHeaderFor(image, true),
+  writePair({memberOfPair(path, ".hdr", ".HDR"), memberOfPair(path, ".img", ".IMG"), niftiHeaderFor(image, true),
              niftiHeaderFor(image, false), niftiVoxels(image, planes)});
 }
 

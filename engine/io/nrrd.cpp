@@ -190,12 +190,17 @@ void writeNrrd(const std::filesystem::path& path, const Image& image) {
   writeParts(path, {nrrdHeaderFor(image), "\n", bytesOf(image)});
 }
 
-void writeDetachedNrrd(const std::filesystem::path& path, const Image& image) {
+Companion nrrdCompanion(const std::filesystem::path& path) {
   // Not NAME.raw, which belongs to NAME.mhd.
-  const std::string name = path.filename().string() + ".raw";
-  if (!canReferTo(path, name)) return writeNrrd(path, image);
+  return dataFileBeside(path, path.filename().string() + ".raw");
+}
+
+void writeDetachedNrrd(const std::filesystem::path& path, const Image& image) {
+  const Companion data = nrrdCompanion(path);
+  if (!data) return writeNrrd(path, image);
+  const std::string name = data->filename();
   const std::string header = nrrdHeaderFor(image);
-  writePair({path, path.parent_path() / name, header + "data file: " + name + "\n", header + "\n", bytesOf(image)});
+  writePair({path, *data, header + "data file: " + name + "\n", header + "\n", bytesOf(image)});
 }
 
 }  // namespace voxql::io

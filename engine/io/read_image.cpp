@@ -70,6 +70,7 @@ void refuseOtherFormats(Bytes start) {
 Image readByContent(const std::filesystem::path& path, Reading& reading) {
   if (is_directory(path)) return readDicomFolder(path, reading);
   const InputFile file(path);
+  reading.files.push_back(path);
   // Bare voxels can look like anything, so here alone the name comes first.
   if (const auto headerPath = pairedHeader(path)) {
     const InputFile header(*headerPath);
@@ -121,7 +122,7 @@ LoadedImage readAndClean(const std::filesystem::path& path, const ImageAllocator
   if (image.type() == VoxelType::float64) zeroed = zeroNonFinite(image.voxels<double>());
   if (zeroed > 0) reading.warnings.push_back(fmt::format("{} NaN or infinite voxels were read as 0", zeroed));
   for (std::string& warning : reading.warnings) warning = fmt::format("{}: {}", path.string(), warning);
-  return {std::move(image), std::move(reading.warnings)};
+  return {std::move(image), std::move(reading.warnings), std::move(reading.files)};
 }
 
 }  // namespace

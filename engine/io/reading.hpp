@@ -29,6 +29,7 @@ struct Reading {
 
   const ImageAllocator& allocate;
   std::vector<std::string> warnings;
+  std::vector<std::filesystem::path> files;
 };
 
 /// A grid of these sizes with no geometry. Refuses a size below 1, and a series of volumes.

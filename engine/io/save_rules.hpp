@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 #include "voxql/image.hpp"
 
@@ -11,5 +12,9 @@ void requireKnownFormat(const std::filesystem::path& path);
 
 /// The same, and throws if that format cannot hold an image of this grid, such as a 3D one in a picture.
 void requireWritable(const std::filesystem::path& path, const Grid& grid);
+
+/// Every file that a save to `path` writes or replaces: `path` first, then the other file of a pair.
+/// Throws as requireKnownFormat does.
+std::vector<std::filesystem::path> filesOfSave(const std::filesystem::path& path);
 
 }  // namespace voxql::io

@@ -128,6 +128,7 @@ Image readStoredVoxels(const InputFile& file, const Storage& storage, const Shap
     }
   };
   eachFile([&](const InputFile& data, std::size_t) { locateShare(data, storage, shape.type, share); });
+  for (const std::string& name : storage.files) reading.files.push_back(file.path().parent_path() / name);
 
   Image image = reading.newImage(shape);
   const bool planar = shape.channels > 1 && storage.channelRun > 1;

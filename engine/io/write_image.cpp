@@ -26,6 +26,7 @@ struct OutputFormat {
   /// How many channels are stored for an image with one, two, three and four.
   std::array<int, 4> channels{1, 2, 3, 4};
   std::size_t longestAxis = limits::axisLength;
+  Companion (*companion)(const std::filesystem::path&) = nullptr;
 };
 
 template <ItkFormat Format>
@@ -36,12 +37,12 @@ void writeWithItk(const std::filesystem::path& path, const Image& image) {
 constexpr OutputFormat outputFormats[] = {
     {".nii.gz", writeGzippedNifti},
     {".nii", writeNifti},
-    {".hdr", writeNiftiPair},
-    {".img", writeNiftiPair},
+    {.extension = ".hdr", .write = writeNiftiPair, .companion = niftiCompanion},
+    {.extension = ".img", .write = writeNiftiPair, .companion = niftiCompanion},
     {".nrrd", writeNrrd},
-    {".nhdr", writeDetachedNrrd},
+    {.extension = ".nhdr", .write = writeDetachedNrrd, .companion = nrrdCompanion},
     {".mha", writeMetaImage},
-    {".mhd", writeDetachedMetaImage},
+    {.extension = ".mhd", .write = writeDetachedMetaImage, .companion = metaImageCompanion},
     {".tif", writeWithItk<ItkFormat::tiff>, Samples::tiff, {1, 4, 3, 4}},
     {".tiff", writeWithItk<ItkFormat::tiff>, Samples::tiff, {1, 4, 3, 4}},
     {".png", writeWithItk<ItkFormat::png>, Samples::bytesOrWords, {1, 2, 3, 4}, 1'000'000},
@@ -99,6 +100,12 @@ void requireWritable(const std::filesystem::path& path, const Grid& grid) {
     throw Error(fmt::format("cannot write {}: a size of {} is past the format's limit of {} along one axis",
                             path.string(), describeSize(grid), format.longestAxis));
   }
+}
+
+std::vector<std::filesystem::path> filesOfSave(const std::filesystem::path& path) {
+  const OutputFormat& format = formatOf(path);
+  if (const Companion companion = format.companion ? format.companion(path) : std::nullopt) return {path, *companion};
+  return {path};
 }
 
 }  // namespace io

@@ -12,10 +12,13 @@ void writeParts(const std::filesystem::path& path, std::initializer_list<Bytes> 
   file.commit();
 }
 
-bool canReferTo(const std::filesystem::path& path, Bytes name) {
+Companion dataFileBeside(const std::filesystem::path& header, Bytes name) {
   std::error_code ignored;
-  return !is_symlink(path, ignored) && name.find_first_of("%\r\n") == Bytes::npos && name.find_first_of(" \t=:") != 0 &&
-         !name.starts_with("LIST") && name.size() <= NAME_MAX;
+  if (is_symlink(header, ignored) || name.find_first_of("%\r\n") != Bytes::npos || name.find_first_of(" \t=:") == 0 ||
+      name.starts_with("LIST") || name.size() > NAME_MAX) {
+    return {};
+  }
+  return header.parent_path() / name;
 }
 
 void writePair(const FilePair& pair) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <initializer_list>
+#include <optional>
 
 #include "io/bytes.hpp"
 
@@ -23,8 +24,15 @@ struct FilePair {
 /// At every moment the header's path leads to the whole old image or the whole new one.
 void writePair(const FilePair& pair);
 
-/// Whether a text header at `path` can name a data file `name` so that every reader finds it.
-bool canReferTo(const std::filesystem::path& path, Bytes name);
+/// The second file of a save, where there is one.
+using Companion = std::optional<std::filesystem::path>;
+
+/// The file `name` beside a text header, unless some reader would not find it by that name.
+Companion dataFileBeside(const std::filesystem::path& header, Bytes name);
+
+Companion niftiCompanion(const std::filesystem::path& path);
+Companion nrrdCompanion(const std::filesystem::path& path);
+Companion metaImageCompanion(const std::filesystem::path& path);
 
 // Each is given an image of a type and a number of channels that its format has.
 void writeNifti(const std::filesystem::path& path, const Image& image);

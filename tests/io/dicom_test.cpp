@@ -47,6 +47,10 @@ TEST_CASE("a folder of slices is a volume that ascends along their normal") {
   CHECK(loaded.image.type() == VoxelType::int16);
   CHECK(valuesOf(loaded.image) == pattern(100));
   checkSameGeometry(loaded.image.grid(), {3, {5, 4, 5}, {0.5, 2, 3}, {1, 2, 10}});
+  CHECK(loaded.files.size() == 5);
+  for (std::size_t index = 0; index < 5; ++index) {
+    CHECK(std::ranges::count(loaded.files, series.path() / Series::nameOf(index)) == 1);
+  }
 }
 
 TEST_CASE("sagittal slices keep their axes") {

@@ -67,6 +67,9 @@ TEST_CASE("every kind of file gives its voxels and its spacing, in the allocator
     CHECK(loaded.image.channels() == sample.channels);
     CHECK(near(valuesOf(loaded.image), sample.values, sample.tolerance));
     CHECK(loaded.warnings.size() == (sample.name == "white.dcm" ? 1 : 0));
+    std::vector files{scratch / sample.name};
+    for (const auto& [name, bytes] : sample.beside) files.push_back(scratch / name);
+    CHECK(std::ranges::is_permutation(loaded.files, files));
     REQUIRE(allocated.size() == 1);
     CHECK(allocated.front().data() == loaded.image.data());
     CHECK(allocated.front().grid() == grid);

@@ -87,6 +87,23 @@ TEST_CASE("a volume format keeps every type, its channels and any geometry") {
   }
 }
 
+TEST_CASE("the files of a save are those that it writes, and those that a load then reads") {
+  std::vector<std::string> names = everyFormat();
+  names.insert(names.end(), {"q.MHD", "pair.img", "Mixed.Hdr", "a.b.NHDR", "LIST.nhdr"});
+  for (const std::string& name : names) {
+    INFO(name);
+    const Scratch scratch;
+    const std::vector<fs::path> foreseen = io::filesOfSave(scratch / name);
+    writeImage(scratch / name, noise(4, 1));
+    const std::vector<fs::path> written(fs::directory_iterator(scratch.folder()), {});
+    CHECK(foreseen.front() == scratch / name);
+    CHECK(std::ranges::is_permutation(foreseen, written));
+    CHECK(std::ranges::is_permutation(readImage(scratch / name).files, written));
+  }
+  CHECK(io::filesOfSave("q.mhd").back() == "q.raw");
+  CHECK(io::filesOfSave("q.MHD").back() == "q.raw");
+}
+
 TEST_CASE("a sheared sform is saved as it was loaded") {
   const Scratch scratch;
   const Sample& sample = sampleNamed("sheared.nii");
