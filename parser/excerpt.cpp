@@ -54,6 +54,11 @@ Character firstCharacter(std::string_view text) {
   return {code, bytes};
 }
 
+std::size_t startOfCharacter(std::string_view text, std::size_t offset) {
+  while (offset > 0 && continuesCharacter(text[offset])) --offset;
+  return offset;
+}
+
 Position positionOf(std::string_view text, std::size_t offset) { return movedPast({1, 1}, text.substr(0, offset)); }
 
 PositionIndex::PositionIndex(std::string_view text) {
@@ -84,8 +89,7 @@ std::string excerpt(std::string_view text, std::size_t offset) {
 
 std::string shortened(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return std::string(text);
-  while (bytes > 0 && continuesCharacter(text[bytes])) --bytes;
-  return std::string(text.substr(0, bytes)) + "...";
+  return std::string(text.substr(0, startOfCharacter(text, bytes))) + "...";
 }
 
 std::string inQuotes(std::string_view text) { return "'" + shortened(text, 60) + "'"; }

@@ -15,6 +15,9 @@ struct Character {
 /// `text` is not empty. A byte that starts no UTF-8 character reads as U+FFFD.
 Character firstCharacter(std::string_view text);
 
+/// Where the character that holds the byte at `offset` starts.
+std::size_t startOfCharacter(std::string_view text, std::size_t offset);
+
 /// Both count from 1, the column in characters.
 struct Position {
   int line;

@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <clocale>
-#include <cstdlib>
+#include <unordered_set>
 
 #include "core/limits.hpp"
 #include "parser/excerpt.hpp"
 #include "parser/scanner.hpp"
 #include "parser/syntax.hpp"
+#include "parser/tokens.hpp"
 
 namespace voxql::parser {
 namespace {
@@ -44,6 +44,24 @@ class Parser {
     if (!scanner_.skip(mark)) scanner_.expected(what);
   }
 
+  Span define(Span name) {
+    defined_.insert(name.in(text_));
+    return name;
+  }
+
+  /// A number that is spelt with letters yields to this file's definitions. Whether `inf` alone is a number depends on
+  /// the imports too, so it stays a name.
+  std::optional<Span> number() {
+    const std::string_view token = scanner_.rest().substr(0, numberLength(scanner_.rest()));
+    if (token.empty()) return std::nullopt;
+    const std::string_view name = nameInNumber(token);
+    if (name.empty()) return scanner_.number();
+    Scanner after = scanner_;
+    after.number();
+    if (nameLength(token) == 0 && !defined_.contains(name) && !after.skip('(')) return scanner_.number();
+    return token.find("0X") == std::string_view::npos ? std::nullopt : scanner_.take(token.find('X'));
+  }
+
   void countTerm() {
     if (earlierTerms_ + ++syntax_.terms <= limits::terms) return;
     throw SyntaxError(scanner_.previous().begin,
@@ -56,7 +74,7 @@ class Parser {
     countTerm();
     if (word == "let") return let();
     if (word == "load") {
-      const Span name = need(scanner_.name(), "a name");
+      const Span name = define(need(scanner_.name(), "a name"));
       need('=', "'='");
       return {Command::Kind::load, name, need(scanner_.string(), "a quoted file name")};
     }
@@ -72,13 +90,14 @@ class Parser {
     Command let{Command::Kind::let, name ? *name : need(scanner_.symbol(), "a name")};
     if (scanner_.skip('(')) {
       do {
-        let.parameters.push_back(need(scanner_.name(), "a name"));
+        let.parameters.push_back(define(need(scanner_.name(), "a name")));
         countTerm();
       } while (scanner_.skip(','));
       need(')', "',' or ')'");
     }
     need('=', "'='");
     let.body = expression();
+    define(let.name);
     return let;
   }
 
@@ -94,7 +113,7 @@ class Parser {
 
   /// Takes a whole operand, or else the opening of something that holds one, and says which.
   bool operand() {
-    if (const auto number = scanner_.number()) return leaf(Expression::Kind::number, *number);
+    if (const auto digits = number()) return leaf(Expression::Kind::number, *digits);
     if (const auto string = scanner_.string()) return leaf(Expression::Kind::string, *string);
     if (const auto name = scanner_.name()) {
       if (name->in(text_) == "true" || name->in(text_) == "false") return leaf(Expression::Kind::boolean, *name);
@@ -203,16 +222,11 @@ class Parser {
   /// Finished expressions that wait for their call.
   std::vector<ExpressionId> values_;
   std::uint64_t depth_ = 0;
+  std::unordered_set<std::string_view> defined_;
 };
 
 }  // namespace
 
 Syntax parse(std::string_view text, std::uint64_t earlierTerms) { return Parser(text, earlierTerms).file(); }
-
-double numberValue(std::string_view token) {
-  // Unlike from_chars, this takes a plus sign, and rounds 1e999 to infinity.
-  static auto* const plainLocale = newlocale(LC_ALL_MASK, "C", nullptr);
-  return strtod_l(std::string(token).c_str(), nullptr, plainLocale);
-}
 
 }  // namespace voxql::parser

@@ -6,15 +6,10 @@
 #include <array>
 
 #include "parser/excerpt.hpp"
+#include "parser/tokens.hpp"
 
 namespace voxql::parser {
 namespace {
-
-bool isDigit(char character) { return character >= '0' && character <= '9'; }
-bool isLower(char character) { return character >= 'a' && character <= 'z'; }
-bool isUpper(char character) { return character >= 'A' && character <= 'Z'; }
-bool isNameCharacter(char character) { return isLower(character) || isUpper(character) || isDigit(character); }
-bool isSign(char character) { return character == '+' || character == '-'; }
 
 /// Word processors and web pages leave these where a space or nothing was meant. 0x1A ends a DOS file.
 bool isBlank(char32_t code) {
@@ -48,17 +43,13 @@ std::string describeStart(std::string_view rest) {
   const Character first = firstCharacter(rest);
   const auto code = static_cast<std::uint32_t>(first.code);
   if (code < ' ' || (code >= 0x7F && code < 0xA0)) return fmt::format("the control character U+{:04X}", code);
-  if (code >= 0x80) return fmt::format("'{}' (U+{:04X})", rest.substr(0, first.bytes), code);
   if (code == '"') return "a string";
-  const auto end = std::ranges::find_if_not(rest, isNameCharacter(rest[0]) ? isNameCharacter : isSymbolCharacter);
-  return inQuotes(rest.substr(0, std::max<std::size_t>(1, end - rest.begin())));
+  const std::size_t length = wordLength(rest) > 0 && code != '_' ? wordLength(rest) : symbolLength(rest);
+  if (code >= 0x80 && length == 0) return fmt::format("'{}' (U+{:04X})", rest.substr(0, first.bytes), code);
+  return inQuotes(rest.substr(0, std::max<std::size_t>(1, length)));
 }
 
 }  // namespace
-
-bool isSymbolCharacter(char character) {
-  return isUpper(character) || std::string_view(R"(#;:_'.|!$%&/^=*-+<>?@~\)").find(character) != std::string_view::npos;
-}
 
 std::string_view foreignHabit(std::string_view symbol) {
   if (symbol.starts_with('#') || symbol.starts_with('%') || symbol.starts_with("/*"))
@@ -81,28 +72,19 @@ void Scanner::skipBlanks() {
 }
 
 Span Scanner::takeUpTo(std::uint32_t end) {
+  beforePrevious_ = previous_;
   previous_ = {at_, end};
   at_ = end;
   skipBlanks();
   return previous_;
 }
 
-std::uint32_t Scanner::pastDigits(std::uint32_t index) const {
-  while (isDigit(peek(index))) ++index;
-  return index;
+std::optional<Span> Scanner::take(std::size_t bytes) {
+  if (bytes == 0) return std::nullopt;
+  return takeUpTo(at_ + static_cast<std::uint32_t>(bytes));
 }
 
-std::optional<Span> Scanner::number() {
-  std::uint32_t end = at_ + (isSign(peek(at_)) ? 1 : 0);
-  if (!isDigit(peek(end))) return std::nullopt;
-  end = pastDigits(end);
-  if (peek(end) == '.') end = pastDigits(end + 1);
-  if (peek(end) == 'e' || peek(end) == 'E') {
-    const std::uint32_t exponent = end + (isSign(peek(end + 1)) ? 2 : 1);
-    if (isDigit(peek(exponent))) end = pastDigits(exponent);
-  }
-  return takeUpTo(end);
-}
+std::optional<Span> Scanner::number() { return take(numberLength(rest())); }
 
 std::optional<Span> Scanner::string() {
   if (peek(at_) != '"') return std::nullopt;
@@ -115,19 +97,12 @@ std::optional<Span> Scanner::string() {
   return lastString_ = takeUpTo(static_cast<std::uint32_t>(close) + 1);
 }
 
-std::optional<Span> Scanner::name() {
-  if (!isLower(peek(at_))) return std::nullopt;
-  std::uint32_t end = at_;
-  while (isNameCharacter(peek(end))) ++end;
-  return takeUpTo(end);
-}
+std::optional<Span> Scanner::name() { return take(nameLength(rest())); }
 
 std::optional<Span> Scanner::symbol() {
-  std::uint32_t end = at_;
-  while (isSymbolCharacter(peek(end)) && (peek(end) != '/' || peek(end + 1) != '/')) ++end;
-  if (end == at_) return std::nullopt;
-  if (!foreignHabit(text_.substr(at_, end - at_)).empty()) lastForeignSymbol_ = {at_, end};
-  return takeUpTo(end);
+  const std::optional<Span> symbol = take(symbolLength(rest()));
+  if (symbol && !foreignHabit(symbol->in(text_)).empty()) lastForeignSymbol_ = *symbol;
+  return symbol;
 }
 
 bool Scanner::skip(char mark) {
@@ -150,6 +125,11 @@ void Scanner::blameRunawayString() const {
   throw SyntaxError(lastString_.begin, "this string has no closing quote on its line");
 }
 
+std::string Scanner::adviceOnName(std::uint32_t offset) const {
+  const std::string_view word = malformedName(text_, offset);
+  return word.empty() ? "" : "; " + describeMalformedName(word);
+}
+
 void Scanner::expected(std::string_view what, std::string advice) const {
   blameRunawayString();
   const std::string_view rest = text_.substr(at_);
@@ -165,23 +145,27 @@ void Scanner::expected(std::string_view what, std::string advice) const {
 
   // Keywords are not reserved, so an unfinished expression takes the next command's first word for a name.
   const bool afterCommandWord = what == "a name" || what.starts_with("a quoted");
-  if (isKeyword(before) && !afterCommandWord && (next == '"' || isLower(peek(at_)))) {
+  if (isKeyword(before) && !afterCommandWord && (next == '"' || nameLength(rest) > 0)) {
+    if (advice.empty()) advice = adviceOnName(beforePrevious_.end - 1);
     throw SyntaxError(previous_.begin, fmt::format("expected an expression, but found {}{}", inQuotes(before), advice));
   }
 
   const bool touches = previous_.end == at_ && !before.empty();
-  const bool inName = touches && (isLower(before[0]) || isUpper(before.back())) &&
-                      (next == '_' || next == '-' || next == '.' || isLower(peek(at_)) || next > 0x7F);
+  const bool inName = touches && nameLength(before) > 0 && (next == '-' || next == '.' || next > 0x7F);
+  // A word in capitals is a symbol, and the fault shows where its operand should stand.
+  const std::string ofName = adviceOnName(what == "an expression" ? previous_.end - 1 : at_);
   if (const std::string_view plain = plainSpelling(next); !plain.empty()) {
     advice = fmt::format("; type {} in its place", plain);
-  } else if (inName || (what == "a name" && isNameCharacter(peek(at_)))) {
-    advice = "; a name is a small letter, then letters and digits, all in ASCII";
+  } else if (before.starts_with('$')) {
+    advice = settingOutsideString;
+  } else if (advice.empty() && !ofName.empty() && (touches || what == "a name" || what == "an expression")) {
+    advice = ofName;
+  } else if (inName || (what == "a name" && wordLength(rest) > 0)) {
+    advice = fmt::format("; {}", nameRule);
   } else if (touches && next == ',' && isDigit(before.back()) && isDigit(peek(at_ + 1))) {
     advice = "; a number has a decimal point, and no commas";
   } else if (const std::string word = describeStart(rest); word == "'and'" || word == "'or'" || word == "'xor'") {
     advice = fmt::format("; a name stands before its arguments, as in {}(a, b)", rest.substr(0, word.size() - 2));
-  } else if (before.starts_with('$')) {
-    advice = settingOutsideString;
   }
   // At the end of the file, the unfinished line says more than a blank one below it.
   throw SyntaxError(atEnd() ? previous_.end : at_,

@@ -9,8 +9,6 @@
 
 namespace voxql::parser {
 
-bool isSymbolCharacter(char character);
-
 /// Advice to end a message with, for a symbol that other languages use for comments, statements or strings.
 std::string_view foreignHabit(std::string_view symbol);
 
@@ -26,10 +24,13 @@ class Scanner {
   std::optional<Span> string();
   std::optional<Span> name();
   std::optional<Span> symbol();
+  /// The next `bytes` as one token, unless there are none.
+  std::optional<Span> take(std::size_t bytes);
   bool skip(char mark);
 
   bool atEnd() const { return at_ == text_.size(); }
   std::uint32_t position() const { return at_; }
+  std::string_view rest() const { return text_.substr(at_); }
   /// The last token taken.
   Span previous() const { return previous_; }
 
@@ -38,14 +39,15 @@ class Scanner {
 
  private:
   char peek(std::uint32_t index) const { return index < text_.size() ? text_[index] : '\0'; }
-  std::uint32_t pastDigits(std::uint32_t index) const;
   Span takeUpTo(std::uint32_t end);
   void skipBlanks();
   void blameRunawayString() const;
+  std::string adviceOnName(std::uint32_t offset) const;
 
   std::string_view text_;
   std::uint32_t at_ = 0;
   Span previous_;
+  Span beforePrevious_;
   Span lastString_;
   Span lastForeignSymbol_;
 };

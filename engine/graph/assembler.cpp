@@ -5,6 +5,7 @@
 #include <span>
 
 #include "graph/builtins.hpp"
+#include "parser/tokens.hpp"
 
 namespace voxql {
 
@@ -93,7 +94,13 @@ void Assembler::keepUsedParameters(Definition& definition) {
 Instruction Assembler::translate(const parser::Expression& expression, const File& file) {
   const std::string_view token = expression.token.in(file.text);
   Binding meaning{};
-  switch (expression.kind) {
+  auto kind = expression.kind;
+  if (expression.argumentCount == 0 && parser::isNumber(token)) {
+    // A definition shadows a number that is spelt with letters, such as inf.
+    const bool shadowed = lookUp(parser::nameInNumber(token), 0).kind != Instruction::Kind::unknownName;
+    kind = shadowed ? parser::Expression::Kind::named : parser::Expression::Kind::number;
+  }
+  switch (kind) {
     case parser::Expression::Kind::number:
       meaning = {Instruction::Kind::number, static_cast<std::uint32_t>(script_.numbers.size())};
       script_.numbers.push_back(parser::numberValue(token));

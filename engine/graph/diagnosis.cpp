@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "graph/operators.hpp"
 #include "parser/excerpt.hpp"
 #include "parser/precedence.hpp"
 #include "parser/scanner.hpp"
+#include "parser/spelling.hpp"
+#include "parser/tokens.hpp"
 
 namespace voxql {
 namespace {
@@ -16,30 +17,6 @@ namespace {
 using parser::inQuotes;
 
 constexpr std::size_t comparedLength = 40;
-
-/// Edits from one name to the other, where a swap of neighbours is one and a change of case is half; doubled.
-/// It is at most `bound`, at which the search stops.
-std::size_t typingDistance(std::string_view from, std::string_view to, std::size_t bound) {
-  from = from.substr(0, comparedLength);
-  to = to.substr(0, comparedLength);
-  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter; };
-  std::array<std::array<std::size_t, comparedLength + 1>, 3> rows{};
-  for (std::size_t j = 0; j <= to.size(); ++j) rows[0][j] = 2 * j;
-  for (std::size_t i = 1; i <= from.size(); ++i) {
-    auto& row = rows[i % 3];
-    const auto& above = rows[(i + 2) % 3];
-    row[0] = 2 * i;
-    for (std::size_t j = 1; j <= to.size(); ++j) {
-      const std::size_t change = from[i - 1] == to[j - 1] ? 0 : lower(from[i - 1]) == lower(to[j - 1]) ? 1 : 2;
-      row[j] = std::min({above[j] + 2, row[j - 1] + 2, above[j - 1] + change});
-      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
-        row[j] = std::min(row[j], rows[(i + 1) % 3][j - 2] + 2);
-      }
-    }
-    if (*std::min_element(row.begin(), row.begin() + to.size() + 1) >= bound) return bound;
-  }
-  return std::min(bound, rows[from.size() % 3][to.size()]);
-}
 
 std::string countOfArguments(std::size_t count) {
   return count == 0 ? "no arguments" : fmt::format("{} argument{}", count, count == 1 ? "" : "s");
@@ -67,29 +44,31 @@ std::vector<std::string_view> namesInScope(DefinitionId within, const Script& sc
 /// Why a symbol is unknown, where a habit from other languages explains it. `rest` is the text after it.
 std::string symbolAdvice(std::string_view symbol, std::string_view rest, std::span<const std::string_view> known) {
   const char next = rest.empty() ? ' ' : rest[0];
+  if (parser::isNumber(symbol)) {
+    return fmt::format("; {} is defined, so this is no number; put a space before it",
+                       inQuotes(parser::nameInNumber(symbol)));
+  }
   if (symbol == "=") return "; equality is '=='";
   if (symbol == "&&" || symbol == "||") return fmt::format("; did you mean '{}'?", symbol[0]);
   if (const std::string_view habit = parser::foreignHabit(symbol); !habit.empty()) return std::string(habit);
   if (symbol.starts_with('$')) return std::string(parser::settingOutsideString);
   if ((symbol == "." || symbol == "-.") && next >= '0' && next <= '9')
     return "; a number starts with a digit, as in 0.5";
-  if (symbol.starts_with('_') || (symbol.back() >= 'A' && symbol.back() <= 'Z' && next >= 'a' && next <= 'z')) {
-    return "; a name is a small letter, then letters and digits";
-  }
   const auto isKnown = [&](std::string_view part) { return std::ranges::find(known, part) != known.end(); };
   for (std::size_t cut = std::min(symbol.size(), comparedLength) - 1; cut > 0; --cut) {
     const std::string_view head = symbol.substr(0, cut);
     const std::string_view tail = symbol.substr(cut);
     const bool startsOperand = tail == "!" || tail == "!." || tail == "N" || tail == "I" || tail == "B+" ||
-                               ((tail == "-" || tail == "+") && next >= '0' && next <= '9');
+                               tail == "-" || (tail == "+" && next >= '0' && next <= '9');
     if (startsOperand && isKnown(head)) return fmt::format("; put a space between '{}' and '{}'", head, tail);
   }
   return {};
 }
 
-std::string describeUnknown(std::string_view name, std::string_view rest, DefinitionId within, const Script& script,
-                            const Program& program) {
-  const bool isSymbol = parser::isSymbolCharacter(name[0]);
+/// `word` is the malformed name that `name` is a part of, if there is one.
+std::string describeUnknown(std::string_view name, std::string_view word, std::string_view rest, DefinitionId within,
+                            const Script& script, const Program& program) {
+  const bool isSymbol = parser::nameLength(name) == 0;
   std::string cause = fmt::format("unknown {} {}", isSymbol ? "operator" : "name", inQuotes(name));
   const auto later = std::find_if(script.definitions.begin() + within, script.definitions.end(),
                                   [&](const Definition& definition) { return definition.name == name; });
@@ -102,7 +81,8 @@ std::string describeUnknown(std::string_view name, std::string_view rest, Defini
   if (isSymbol) {
     if (const std::string advice = symbolAdvice(name, rest, known); !advice.empty()) return cause + advice;
   }
-  std::erase_if(known, [&](std::string_view other) { return parser::isSymbolCharacter(other[0]) != isSymbol; });
+  if (!word.empty()) return cause + "; " + parser::describeMalformedName(word) + suggestNearest(word, known);
+  std::erase_if(known, [&](std::string_view other) { return (parser::nameLength(other) == 0) != isSymbol; });
   if (const auto index = Builtins::get().find(name)) {
     cause += fmt::format(" (an operator of that name needs import \"{}\")", Builtins::get().operators()[*index].import);
   }
@@ -121,33 +101,27 @@ std::string describePlace(Origin origin, const Program& program) {
 }
 
 std::string suggestNearest(std::string_view name, std::span<const std::string_view> candidates) {
-  std::string_view nearest;
-  std::size_t least = 4 * comparedLength;
-  for (const std::string_view candidate : candidates) {
-    // A name written out, such as maximum for max, counts as nearer than two slips.
-    const bool abbreviates = candidate.size() >= 3 && name.starts_with(candidate);
-    const std::size_t distance = typingDistance(name, candidate, abbreviates ? 3 : least);
-    if (distance < least) {
-      least = distance;
-      nearest = candidate;
-    }
-  }
+  const std::string_view nearest = parser::likelyMeant(name, candidates);
   return nearest.empty() ? "" : fmt::format("; did you mean {}?", inQuotes(nearest));
 }
 
 std::string describeFaultyCall(const Instruction& call, DefinitionId within, const Script& script,
                                const Program& program) {
-  const std::string_view text = std::string_view(program.sources[call.origin.source].utf8).substr(call.origin.offset);
+  const std::string_view source = program.sources[call.origin.source].utf8;
+  const std::string_view text = source.substr(call.origin.offset);
   const std::string_view name = text.substr(0, call.length);
+  const std::string_view word = parser::malformedName(source, call.origin.offset + call.length - 1);
   if (call.kind == Instruction::Kind::calledParameter) {
     return fmt::format("{} is a parameter here, and takes no arguments", inQuotes(name));
   }
   if (call.kind == Instruction::Kind::wrongCount) {
     const Definition& called = script.definitions[call.index];
-    return fmt::format("{}; it is defined at {}", describeMiscount(name, called.parameters.size(), call.count),
-                       describePlace(called.origin, program));
+    const bool meantAsName = !word.empty() && (called.parameters.empty() || word.size() > name.size());
+    return fmt::format("{}; it is defined at {}{}", describeMiscount(name, called.parameters.size(), call.count),
+                       describePlace(called.origin, program),
+                       meantAsName ? "; " + parser::describeMalformedName(word) : "");
   }
-  return describeUnknown(name, text.substr(call.length), within, script, program);
+  return describeUnknown(name, word, text.substr(call.length), within, script, program);
 }
 
 std::string describeMismatch(const Operator& called, std::span<const Type> arguments) {
@@ -190,8 +164,17 @@ std::string mismatchNotes(const Operator& called, std::span<const Type> argument
 }
 
 std::string precedenceNote(Origin call, const Program& program) {
-  // Errors are rare, so the tree is made again rather than kept.
   const std::string_view text = program.sources[call.source].utf8;
+  // T1 is read as a call of T.
+  const std::size_t symbol = parser::symbolLength(text.substr(call.offset));
+  const std::string_view word = symbol > 0 ? parser::malformedName(text, call.offset + symbol - 1) : "";
+  if (word.size() > symbol) return "\n  " + parser::describeMalformedName(word);
+  const std::string_view last = symbol > 0 ? text.substr(call.offset + symbol - 1, 2) : "";
+  if (last.size() == 2 && last[0] == '.' && parser::isDigit(last[1])) {
+    return "\n  the dot belongs to the operator; a number starts with a digit, as in 0.5";
+  }
+
+  // Errors are rare, so the tree is made again rather than kept.
   const parser::Syntax syntax = parser::parse(text);
   for (const parser::PrecedenceTrap& trap : parser::findPrecedenceTraps(syntax, text)) {
     const parser::Span run = syntax.expressions[trap.run].extent;

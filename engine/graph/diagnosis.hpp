@@ -16,7 +16,7 @@ std::string describeType(Type type);
 /// "file:line:column".
 std::string describePlace(Origin origin, const Program& program);
 
-/// "; did you mean 'x'?" for the candidate that is fewest slips of the keyboard away, or nothing if there is none.
+/// "; did you mean 'x'?" for a candidate that is close or a known synonym, or nothing if there is none.
 std::string suggestNearest(std::string_view name, std::span<const std::string_view> candidates);
 
 /// The cause of an unknown name or a miscounted call in the body of `within`.
@@ -29,7 +29,8 @@ std::string describeMismatch(const Operator& called, std::span<const Type> argum
 /// Lines to follow the caret, each after a line break: the operator's signatures, and what may have been meant.
 std::string mismatchNotes(const Operator& called, std::span<const Type> arguments);
 
-/// The same, for a call that lies in an expression which the usual precedence would read differently.
+/// The same, for a call that is part of a malformed name or number, or lies where the usual precedence would read
+/// differently.
 std::string precedenceNote(Origin call, const Program& program);
 
 }  // namespace voxql

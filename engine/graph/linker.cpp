@@ -12,7 +12,7 @@
 #include "graph/source_files.hpp"
 #include "parser/encoding.hpp"
 #include "parser/excerpt.hpp"
-#include "parser/precedence.hpp"
+#include "parser/warnings.hpp"
 
 namespace voxql {
 namespace {
@@ -73,13 +73,8 @@ class Linker {
   }
 
   void warnOfPrecedence(const OpenFile& file) {
-    constexpr std::size_t most = 100;
-    const std::string_view text = program_.sources[file.source].utf8;
-    const std::vector<parser::PrecedenceTrap> traps = parser::findPrecedenceTraps(file.syntax, text);
-    for (std::size_t index = 0; index < std::min(traps.size(), most); ++index) {
-      std::string cause = parser::describeTrap(traps[index], file.syntax, text);
-      if (index + 1 == most && traps.size() > most) cause += fmt::format("; {} more follow", traps.size() - most);
-      program_.warnAt({file.source, file.syntax.expressions[traps[index].culprit].token.begin}, cause);
+    for (const auto& [offset, cause] : parser::findWarnings(file.syntax, program_.sources[file.source].utf8)) {
+      program_.warnAt({file.source, offset}, cause);
     }
   }
 

@@ -33,7 +33,18 @@ TEST_CASE("an error says what was probably meant") {
       {R"(print "" volume(x>-1))", "put a space between '>' and '-'"},
       {R"(print "" volume(x = 1))", "equality is '=='"},
       {R"(print "" .5)", "a number starts with a digit"},
-      {R"(print "" volume(my_mask))", "a name is"},
+      {R"(print "" volume(x > -.5))", "a number starts with a digit"},
+      {R"(print "" max(x) >.5)", "a number starts with a digit"},
+      {R"(print "" volume(my_mask))", "a name is a small letter, then letters and digits, which 'my_mask' is not"},
+      {R"(print "" max(T1))", "which 'T1' is not"},
+      {R"(print "" max(N4))", "which 'N4' is not"},
+      {R"(print "" max(Image))", "which 'Image' is not"},
+      {R"(print "" volume(FLAIR > 5))", "which 'FLAIR' is not"},
+      {R"(let FLAIR = x print "" volume(FLAIR > 5))", "which 'FLAIR' is not"},
+      {R"(let flair = x print "" max(Flair))", "which 'Flair' is not; did you mean 'flair'?"},
+      {R"(print "" mean(x, tt))", "did you mean 'avg'?"},
+      {R"(print "" volume(x => 1))", "did you mean '>='?"},
+      {R"(print "" mxa(x))", "did you mean 'max'?"},
       {R"(print "" volume(tt, tt))", "'volume' takes 1 argument, but was given 2"},
       {R"(let f(a, b) = a print "" f(1))", "'f' takes 2 arguments, but was given 1"},
       {R"(let f(a) = a(1) print "" f(1))", "'a' is a parameter"},
@@ -48,6 +59,32 @@ TEST_CASE("an error says what was probably meant") {
       {R"(save "" tt)", "the file name is empty"},
   };
   for (const auto& [text, message] : cases) checkHolds(failure(text), message);
+}
+
+TEST_CASE("nothing is suggested where nothing is close") {
+  for (const std::string name : {"cbrt", "sin", "w", "summary", "reduce", "tumour", "skeleton"}) {
+    CHECK_MESSAGE(failure("print \"\" " + name).find("did you mean") == std::string::npos, name);
+  }
+  CHECK(failure("let level = 1", {.wanted = {"mean"}}).ends_with("does not define it"));
+  CHECK(failure("let level = 1", {.points = {{.lets = {{"radius", "1"}}}}}).ends_with("'radius'"));
+}
+
+TEST_CASE("a number that is spelt with letters yields to a definition") {
+  CHECK(formulas(R"(print "" inf print "" -Infinity print "" NaN print "" 0XFF)") == "inf; -inf; nan; 255");
+  CHECK(formulas(R"(let f(inf) = inf let nan = 2 print "" f(1) print "" nan print "" inf)") == "1; 2; inf");
+  CHECK(formulas(R"(let aN = border save "a.nii" NaN)") == "near(border)");
+  CHECK(formulas(R"(let X(a, b) = b print "" 0X10)") == "10");
+  CHECK(formulas(R"(let INF(a) = a print "" INF 3)") == "3");
+
+  const auto sources = [](const std::filesystem::path&) { return std::optional<std::string>("let inf = 3"); };
+  CHECK(formulas(R"(import "lib" print "" inf)", {.sources = sources}) == "3");
+  checkHolds(failure(R"(import "lib" print "" -inf)", {.sources = sources}), "'inf' is defined");
+}
+
+TEST_CASE("a check warns of a dot that seems a decimal point") {
+  CHECK(compiled("print \"\" volume(x >.5)", {.warnOfPrecedence = true}).warnings ==
+        std::vector<std::string>{"main.imgql:1:19: the dot belongs to the operator '>.', so this number is 5, not "
+                                 "0.5; write '>. 5' or '>. 0.5'"});
 }
 
 TEST_CASE("a node's origin is the user's call, not the library's") {

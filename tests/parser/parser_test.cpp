@@ -72,6 +72,20 @@ TEST_CASE("numbers are rounded correctly, also past the range of a double") {
   CHECK(numberValue("1e-999") == 0);
 }
 
+TEST_CASE("a number may be hexadecimal, infinite or NaN") {
+  CHECK(tree("0xFF + -0X1.8p+1 - 0xe+1") == "(+ 0xFF (- -0X1.8p+1 (+ 0xe 1)))");
+  CHECK(tree("-inf < NaN + INF") == "(< -inf (+ NaN INF))");
+  CHECK(tree("Infarct & Nana & Inf(a)") == "(I (& nfarct (N (& ana (I (nf a))))))");
+  CHECK(numberValue("0xFF") == 255);
+  CHECK(numberValue("-0X1.8p+1") == -3);
+  CHECK(numberValue("-Infinity") == -HUGE_VAL);
+  CHECK(std::isnan(numberValue("NaN")));
+}
+
+TEST_CASE("names and symbols take the letters of any script") {
+  CHECK(tree("größe Δ µ2 & t脳") == "(Δ größe (& µ2 t脳))");
+}
+
 TEST_CASE("every command is read, with or without line breaks") {
   const std::string text = R"(import "a" load m = "b" let B+(p, q)=-1 let print = 2 save "c" m print "d" print)";
   const Syntax syntax = parse(text);
@@ -108,7 +122,18 @@ TEST_CASE("a syntax error names its place and its cause") {
       {"print \"", "1:7: this string has no closing quote"},
       {"load a = 'x.nii'", "double quotes"},
       {"let my_mask = 1", "1:7: expected '=', but found '_'; a name is"},
-      {"let Brain = 1", "a name is"},
+      {"let Brain = 1", "a name is a small letter, then letters and digits, which 'Brain' is not"},
+      {"let T1 = 1", "which 'T1' is not"},
+      {"let f(T1) = 1", "which 'T1' is not"},
+      {"let 3d = 1", "a name is"},
+      {"let my-mask = 1", "a name is"},
+      {"let Überall = 1", "which 'Überall' is not"},
+      {"let 脳 = 1", "which '脳' is not"},
+      {"load FLAIR = \"a.nii\"", "which 'FLAIR' is not"},
+      {"load t1_post = \"a.nii\"", "which 't1_post' is not"},
+      {"let a = intensity(FLAIR)", "which 'FLAIR' is not"},
+      {"let a = FLAIR\nlet b = 1", "which 'FLAIR' is not"},
+      {"let a = intensity(T2w)", "which 'T2w' is not"},
       {"# note", "a comment starts with //"},
       {"let a = 1 # the upper level", "a comment starts with //"},
       {"let a = 1;\nlet b = 2", "semicolon"},
