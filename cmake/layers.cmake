@@ -1,6 +1,6 @@
-# voxql_layer(NAME [DEPENDENCY]...): the static library voxql_NAME, from the sources in this directory.
+# voxql_layer(NAME [DEPENDENCY]...): the static library voxql_NAME, from the sources in and under this directory.
 function(voxql_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(voxql_${name} STATIC ${sources})
   target_link_libraries(voxql_${name} PUBLIC ${ARGN})
   set_property(GLOBAL APPEND PROPERTY VOXQL_LAYERS voxql_${name})
