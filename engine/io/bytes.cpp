@@ -42,16 +42,16 @@ std::uint32_t packedAt(Bytes row, std::size_t index, unsigned bits) {
   return window >> (8 - end % 8) % 8 & ((std::uint64_t{1} << bits) - 1);
 }
 
-std::span<Buffer::Block> Buffer::spareBlocks() {
+std::span<ByteBuffer::Allocation> ByteBuffer::spareBlocks() {
   // One for a packed file and one for its contents.
-  thread_local std::array<Block, 2> spares;
+  thread_local std::array<Allocation, 2> spares;
   return spares;
 }
 
-Buffer::Buffer(std::size_t size) : size_(size) {
+ByteBuffer::ByteBuffer(std::size_t size) : size_(size) {
   if (size >= smallestSpare) {
-    Block* best = nullptr;
-    for (Block& spare : spareBlocks()) {
+    Allocation* best = nullptr;
+    for (Allocation& spare : spareBlocks()) {
       if (spare.capacity >= size && (best == nullptr || spare.capacity < best->capacity)) best = &spare;
     }
     if (best != nullptr) {
@@ -63,10 +63,10 @@ Buffer::Buffer(std::size_t size) : size_(size) {
   askForHugePages(block_.memory.get(), size);
 }
 
-Buffer::~Buffer() {
+ByteBuffer::~ByteBuffer() {
   if (!block_.memory || block_.capacity < smallestSpare || block_.capacity > largestSpare) return;
-  const std::span<Block> spares = spareBlocks();
-  Block& smallest = *std::ranges::min_element(spares, {}, &Block::capacity);
+  const std::span<Allocation> spares = spareBlocks();
+  Allocation& smallest = *std::ranges::min_element(spares, {}, &Allocation::capacity);
   if (smallest.capacity < block_.capacity) smallest = std::move(block_);
 }
 

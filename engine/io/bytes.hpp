@@ -46,25 +46,25 @@ void convertByteOrder(Room numbers, std::size_t width, std::endian order);
 std::uint32_t packedAt(Bytes row, std::size_t index, unsigned bits);
 
 /// Uninitialised bytes. A thread reuses its last few, because fresh pages cost a cohort more than copying does.
-class Buffer {
+class ByteBuffer {
  public:
-  explicit Buffer(std::size_t size = 0);
-  Buffer(Buffer&&) noexcept = default;
-  Buffer& operator=(Buffer&&) noexcept = default;
-  ~Buffer();
+  explicit ByteBuffer(std::size_t size = 0);
+  ByteBuffer(ByteBuffer&&) noexcept = default;
+  ByteBuffer& operator=(ByteBuffer&&) noexcept = default;
+  ~ByteBuffer();
 
   Room room() { return {block_.memory.get(), size_}; }
   Bytes bytes() const { return {block_.memory.get(), size_}; }
   void shrink(std::size_t size) { size_ = std::min(size, size_); }
 
  private:
-  struct Block {
+  struct Allocation {
     std::unique_ptr<char[]> memory;
     std::size_t capacity = 0;
   };
-  static std::span<Block> spareBlocks();
+  static std::span<Allocation> spareBlocks();
 
-  Block block_;
+  Allocation block_;
   std::size_t size_;
 };
 

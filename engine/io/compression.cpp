@@ -85,11 +85,11 @@ bool inflateQuickly(Room room, Bytes packed) {
 }
 
 template <typename Bound, typename Compress>
-Buffer pack(Bytes plain, int level, Bound bound, Compress compress) {
+ByteBuffer pack(Bytes plain, int level, Bound bound, Compress compress) {
   const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
       libdeflate_alloc_compressor(level), libdeflate_free_compressor);
   if (!compressor) throw std::bad_alloc();
-  Buffer packed(bound(compressor.get(), plain.size()));
+  ByteBuffer packed(bound(compressor.get(), plain.size()));
   const Room room = packed.room();
   packed.shrink(compress(compressor.get(), plain.data(), plain.size(), room.data(), room.size()));
   return packed;
@@ -113,17 +113,17 @@ std::uint64_t inflateInto(Room room, Bytes packed) {
   if (inflateQuickly(room, packed)) return room.size();
   Inflater inflater(packed);
   std::uint64_t total = inflater.read(room);
-  Buffer surplus(64 << 10);
+  ByteBuffer surplus(64 << 10);
   while (const std::size_t count = inflater.read(surplus.room())) total += count;
   if (!inflater.complete()) refuseCutStream();
   requireFilled(total, room.size());
   return total;
 }
 
-Buffer inflateBare(Bytes packed) {
+ByteBuffer inflateBare(Bytes packed) {
   const auto decompressor = newDecompressor();
   for (std::size_t capacity = 4 * packed.size() + 1024;; capacity *= 4) {
-    Buffer plain(capacity);
+    ByteBuffer plain(capacity);
     std::size_t made = 0;
     const auto result = libdeflate_deflate_decompress(decompressor.get(), packed.data(), packed.size(),
                                                       plain.room().data(), capacity, &made);
@@ -158,8 +158,8 @@ void bunzipInto(Room room, Bytes packed) {
   requireFilled(filled, room.size());
 }
 
-Buffer gzip(Bytes plain) { return pack(plain, 1, libdeflate_gzip_compress_bound, libdeflate_gzip_compress); }
+ByteBuffer gzip(Bytes plain) { return pack(plain, 1, libdeflate_gzip_compress_bound, libdeflate_gzip_compress); }
 
-Buffer storeAsZlib(Bytes plain) { return pack(plain, 0, libdeflate_zlib_compress_bound, libdeflate_zlib_compress); }
+ByteBuffer storeAsZlib(Bytes plain) { return pack(plain, 0, libdeflate_zlib_compress_bound, libdeflate_zlib_compress); }
 
 }  // namespace voxql::io

@@ -22,13 +22,13 @@ std::string inflateStart(Bytes packed, std::size_t count);
 std::uint64_t inflateInto(Room room, Bytes packed);
 
 /// Unpacks a deflate stream that has no header and whose size is not known.
-Buffer inflateBare(Bytes packed);
+ByteBuffer inflateBare(Bytes packed);
 
 void bunzipInto(Room room, Bytes packed);
 
-Buffer gzip(Bytes plain);
+ByteBuffer gzip(Bytes plain);
 
 /// A zlib stream that is not compressed.
-Buffer storeAsZlib(Bytes plain);
+ByteBuffer storeAsZlib(Bytes plain);
 
 }  // namespace voxql::io

@@ -3,9 +3,9 @@
 #include <new>
 
 #include "io/compression.hpp"
-#include "io/nifti.hpp"
+#include "io/header_text.hpp"
+#include "io/nifti/nifti.hpp"
 #include "io/readers.hpp"
-#include "io/text.hpp"
 #include "voxql/error.hpp"
 #include "voxql/files.hpp"
 
@@ -41,7 +41,7 @@ void refuseOtherFormats(Bytes start) {
 }
 
 /// Says what a file that is no image seems to be.
-[[noreturn]] void refuseUnknownContent(const InputFile& file, Bytes start) {
+[[noreturn]] void refuseUnknownContent(const OpenFile& file, Bytes start) {
   if (start.empty()) refuse("the file is empty");
   if (start.starts_with("version https://git-lfs")) {
     refuse("it is a Git LFS pointer, not the image itself; fetch that with `git lfs pull`");
@@ -67,18 +67,18 @@ void refuseOtherFormats(Bytes start) {
          text ? "text, not an image" : "not an image");
 }
 
-Image readByContent(const std::filesystem::path& path, Reading& reading) {
-  if (is_directory(path)) return readDicomFolder(path, reading);
-  const InputFile file(path);
-  reading.files.push_back(path);
+Image readByContent(const std::filesystem::path& path, ReadContext& context) {
+  if (is_directory(path)) return readDicomFolder(path, context);
+  const OpenFile file(path);
+  context.files.push_back(path);
   // Bare voxels can look like anything, so here alone the name comes first.
   if (const auto headerPath = pairedHeader(path)) {
-    const InputFile header(*headerPath);
-    if (isNifti(unpackedStart(header))) return readNifti(header, reading, path);
+    const OpenFile header(*headerPath);
+    if (isNifti(unpackedStart(header))) return readNifti(header, context, path);
   }
   const std::string start = file.start(4096);
   // A DICOM preamble may hold a TIFF header, so DICOM is tried before that.
-  if (isNifti(unpackedStart(file))) return readNifti(file, reading, std::nullopt);
+  if (isNifti(unpackedStart(file))) return readNifti(file, context, std::nullopt);
   for (const auto& [matches, read] : {std::pair{&isDicom, &readDicomFile},
                                       {isNrrd, readNrrd},
                                       {isTiff, readTiff},
@@ -87,7 +87,7 @@ Image readByContent(const std::filesystem::path& path, Reading& reading) {
                                       {isBmp, readBmp},
                                       {isPnm, readPnm},
                                       {isMetaImage, readMetaImage}}) {
-    if (matches(start)) return read(file, reading);
+    if (matches(start)) return read(file, context);
   }
   refuseUnknownContent(file, start);
 }
@@ -115,14 +115,14 @@ std::size_t zeroNonFinite(std::span<T> samples) {
 }
 
 LoadedImage readAndClean(const std::filesystem::path& path, const ImageAllocator& allocate) {
-  Reading reading{allocate};
-  Image image = readByContent(path, reading);
+  ReadContext context{allocate};
+  Image image = readByContent(path, context);
   std::size_t zeroed = 0;
   if (image.type() == VoxelType::float32) zeroed = zeroNonFinite(image.voxels<float>());
   if (image.type() == VoxelType::float64) zeroed = zeroNonFinite(image.voxels<double>());
-  if (zeroed > 0) reading.warnings.push_back(fmt::format("{} NaN or infinite voxels were read as 0", zeroed));
-  for (std::string& warning : reading.warnings) warning = fmt::format("{}: {}", path.string(), warning);
-  return {std::move(image), std::move(reading.warnings), std::move(reading.files)};
+  if (zeroed > 0) context.warnings.push_back(fmt::format("{} NaN or infinite voxels were read as 0", zeroed));
+  for (std::string& warning : context.warnings) warning = fmt::format("{}: {}", path.string(), warning);
+  return {std::move(image), std::move(context.warnings), std::move(context.files)};
 }
 
 }  // namespace

@@ -1,33 +1,33 @@
 #pragma once
 
-#include "io/reading.hpp"
+#include "io/read_context.hpp"
 
 /// For each format, whether a file's first 4 KB are of it, and its reader.
 namespace voxql::io {
 
 bool isNrrd(Bytes start);
-Image readNrrd(const InputFile& file, Reading& reading);
+Image readNrrd(const OpenFile& file, ReadContext& context);
 
 bool isMetaImage(Bytes start);
-Image readMetaImage(const InputFile& file, Reading& reading);
+Image readMetaImage(const OpenFile& file, ReadContext& context);
 
 bool isDicom(Bytes start);
-Image readDicomFile(const InputFile& file, Reading& reading);
-Image readDicomFolder(const std::filesystem::path& folder, Reading& reading);
+Image readDicomFile(const OpenFile& file, ReadContext& context);
+Image readDicomFolder(const std::filesystem::path& folder, ReadContext& context);
 
 bool isTiff(Bytes start);
-Image readTiff(const InputFile& file, Reading& reading);
+Image readTiff(const OpenFile& file, ReadContext& context);
 
 bool isPng(Bytes start);
-Image readPng(const InputFile& file, Reading& reading);
+Image readPng(const OpenFile& file, ReadContext& context);
 
 bool isJpeg(Bytes start);
-Image readJpeg(const InputFile& file, Reading& reading);
+Image readJpeg(const OpenFile& file, ReadContext& context);
 
 bool isBmp(Bytes start);
-Image readBmp(const InputFile& file, Reading& reading);
+Image readBmp(const OpenFile& file, ReadContext& context);
 
 bool isPnm(Bytes start);
-Image readPnm(const InputFile& file, Reading& reading);
+Image readPnm(const OpenFile& file, ReadContext& context);
 
 }  // namespace voxql::io

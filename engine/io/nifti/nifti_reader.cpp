@@ -1,0 +1,157 @@
+#include <cmath>
+#include <utility>
+
+#include "core/limits.hpp"
+#include "core/voxel_types.hpp"
+#include "io/compression.hpp"
+#include "io/header_text.hpp"
+#include "io/nifti/nifti.hpp"
+
+namespace voxql::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The other file of a pair, in any case and gzipped or not, if `path` has the extension `own`.
+std::optional<fs::path> otherOfPair(const fs::path& path, const std::string& own, const std::string& other) {
+  const bool gzipped = lowerCase(path.extension().string()) == ".gz";
+  const fs::path plain = gzipped ? path.stem() : path.filename();
+  if (lowerCase(plain.extension().string()) != own) return {};
+  const std::array<std::string, 2> endings{gzipped ? other + ".gz" : other, gzipped ? other : other + ".gz"};
+  const std::string stem = plain.stem();
+  std::error_code ignored;
+  for (const std::string& ending : endings) {
+    fs::path candidate = path.parent_path() / (stem + ending);
+    if (fs::exists(candidate, ignored)) return candidate;
+    for (const auto& entry : fs::directory_iterator(path.has_parent_path() ? path.parent_path() : ".", ignored)) {
+      const std::string name = entry.path().filename();
+      if (name.starts_with(stem) && lowerCase(name.substr(stem.size())) == ending) return path.parent_path() / name;
+    }
+  }
+  return {};
+}
+
+bool isColour(const NiftiHeader& header) {
+  return header.datatype == NiftiHeader::rgb24 || header.datatype == NiftiHeader::rgba32;
+}
+
+Shape storedShape(const NiftiHeader& header, ReadContext& context) {
+  const std::int64_t rank = header.dim[0];
+  if (rank < 1 || rank > 7) refuse("its header is damaged: it gives {} dimensions", rank);
+  std::vector<std::int64_t> sizes(header.dim.begin() + 1, header.dim.begin() + 1 + rank);
+  // Old writers leave the size of an unused axis at 0.
+  if (rank > 3) std::replace(sizes.begin() + 3, sizes.end(), 0, 1);
+  // The fifth axis holds a vector's components.
+  const std::int64_t components = rank >= 5 && sizes[4] > 0 && !isColour(header) ? std::exchange(sizes[4], 1) : 1;
+  Grid grid = gridOfSizes(sizes);
+  readNiftiGeometry(header, grid, context.warnings);
+
+  if (isColour(header)) return {grid, VoxelType::uint8, header.datatype == NiftiHeader::rgb24 ? 3U : 4U};
+  const auto* const known = std::ranges::find(niftiDatatypes, header.datatype);
+  if (known == niftiDatatypes.end()) {
+    const bool complex = header.datatype == 32 || header.datatype == 1792 || header.datatype == 2048;
+    refuse("its voxels are of a{} type, NIfTI datatype {}", complex ? " complex" : "n unsupported", header.datatype);
+  }
+  return {grid, static_cast<VoxelType>(known - niftiDatatypes.begin()), static_cast<std::uint64_t>(components)};
+}
+
+bool isScaled(const NiftiHeader& header, ReadContext& context) {
+  if (isColour(header) || header.slope == 0 || !std::isfinite(header.slope)) return false;
+  const bool scaled = header.slope != 1 || (header.intercept != 0 && std::isfinite(header.intercept));
+  if (scaled && header.version == 0) {
+    context.warnings.push_back(fmt::format("SPM's scale factor of {:.6g} is not applied, as in ITK", header.slope));
+  }
+  return scaled && header.version != 0;
+}
+
+void applyScaling(const NiftiHeader& header, const Image& stored, Image& image) {
+  const double slope = header.slope;
+  const double intercept = std::isfinite(header.intercept) ? header.intercept : 0;
+  withVoxelType(stored.type(), [&]<typename T>(T) {
+    // ITK rounds an integer to float32 before it scales it.
+    using Rounded = std::conditional_t<std::is_integral_v<T>, float, T>;
+    std::ranges::transform(stored.voxels<T>(), image.voxels<float>().begin(), [=](T value) {
+      return static_cast<float>(static_cast<Rounded>(value) * slope + intercept);
+    });
+  });
+}
+
+std::uint64_t firstVoxelOffset(const NiftiHeader& header) {
+  if (!(std::abs(header.voxelOffset) <= limits::imageFileBytes)) {
+    refuse("its header is damaged: it puts the voxels at offset {}", header.voxelOffset);
+  }
+  const auto offset = static_cast<std::uint64_t>(std::max(header.voxelOffset, 0.0));
+  return header.pair || offset >= header.size() ? offset : header.size() + 4;
+}
+
+Image readNiftiVoxels(const NiftiHeader& header, const Shape& shape, const OpenFile& file, ReadContext& context) {
+  const std::uint64_t offset = firstVoxelOffset(header);
+  const std::uint64_t end = offset + shape.byteCount();
+  // Bare voxels may begin like a gzip stream by chance.
+  const bool packed = isGzip(file.start(3)) &&
+                      (!header.pair || file.size() != end || lowerCase(file.path().extension().string()) == ".gz");
+  packed ? requireRoomFor(end, file.size(), deflateExpansion) : requireBytes(file.size(), offset, shape.byteCount());
+
+  const bool scaled = isScaled(header, context);
+  const bool planar = shape.channels > 1 && !isColour(header);
+  Image image = context.newImage(scaled ? Shape(shape.grid, VoxelType::float32, shape.channels) : shape);
+  ByteBuffer unscaled(scaled ? shape.byteCount() : 0);
+  Image stored = scaled ? Image::view(unscaled.room().data(), shape.grid, shape.type, shape.channels) : image;
+
+  if (packed || planar) {
+    ByteBuffer contents(end);
+    if (packed) {
+      inflateInto(contents.room(), file.readFrom(0).bytes());
+    } else {
+      file.readInto(contents.room(), 0);
+    }
+    const Bytes voxels = contents.bytes().substr(offset);
+    if (planar) {
+      interleave(voxels, shape.grid.voxelCount(), stored);
+    } else {
+      voxels.copy(roomOf(stored).data(), voxels.size());
+    }
+  } else {
+    file.readInto(roomOf(stored), offset);
+  }
+  convertByteOrder(roomOf(stored), sizeOf(shape.type), header.order);
+  if (scaled) applyScaling(header, stored, image);
+  return image;
+}
+
+}  // namespace
+
+std::string unpackedStart(const OpenFile& file) {
+  constexpr std::size_t wanted = NiftiHeader::sizeOfVersion2;
+  for (std::size_t count = 4096;; count *= 16) {
+    std::string start = file.start(count);
+    if (!isGzip(start)) return start;
+    start = inflateStart(start, wanted);
+    if (start.size() == wanted || count >= file.size()) return start;
+  }
+}
+
+std::optional<fs::path> pairedHeader(const fs::path& voxelFile) { return otherOfPair(voxelFile, ".img", ".hdr"); }
+
+Image readNifti(const OpenFile& file, ReadContext& context, const std::optional<fs::path>& voxelFile) {
+  const NiftiHeader header = parseNiftiHeader(unpackedStart(file));
+  const Shape shape = storedShape(header, context);
+  if (voxelFile) context.files.push_back(file.path());
+  if (!header.pair) return readNiftiVoxels(header, shape, file, context);
+
+  if (isGzip(file.start(3))) {
+    ByteBuffer verified(header.size());
+    inflateInto(verified.room(), file.readFrom(0).bytes());
+  }
+  const auto found = voxelFile ? voxelFile : otherOfPair(file.path(), ".hdr", ".img");
+  const fs::path path = found.value_or(fs::path(file.path()).replace_extension(".img"));
+  // Some writers mark a single file as one of a pair.
+  if (!found && firstVoxelOffset(header) >= header.size() && !fs::exists(path) && file.size() > header.size() + 4 &&
+      lowerCase(file.path().filename().string()).find(".hdr") == std::string::npos) {
+    return readNiftiVoxels(header, shape, file, context);
+  }
+  if (!voxelFile) context.files.push_back(path);
+  return withDataFile(path, [&](const OpenFile& data) { return readNiftiVoxels(header, shape, data, context); });
+}
+
+}  // namespace voxql::io

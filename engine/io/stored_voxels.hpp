@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+
+#include "io/read_context.hpp"
+
+/// Voxels that a text header describes. ITK passes over cuts and bad checksums in these, so they are read here.
+namespace voxql::io {
+
+constexpr Bytes unendedValueWarning = "no line break follows its last value, so that may be cut short";
+
+struct StoredVoxels {
+  enum class Encoding { raw, deflate, bzip2, decimal, hexadecimal };
+
+  Encoding encoding = Encoding::raw;
+  std::endian order = std::endian::native;
+  /// Each holds an equal share. With none, the voxels are in the header's own file.
+  std::vector<std::string> files;
+  std::uint64_t offset = 0;
+  std::uint64_t linesSkipped = 0;
+  /// Counted after unpacking. -1 puts raw voxels at the end of the file.
+  std::int64_t bytesSkipped = 0;
+  /// How many voxels of one channel lie together.
+  std::size_t channelRun = 1;
+};
+
+Image readStoredVoxels(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, ReadContext& context);
+
+/// The file up to and with the first line that `isLast` accepts, or all of it.
+std::string readTextHeader(const OpenFile& file, const std::function<bool(Bytes)>& isLast);
+
+/// The files that "LIST" names in the lines that follow it, or a numbered pattern ("slice%03d.raw 1 40 1"), or the one.
+std::vector<std::string> dataFileNames(Bytes value, Bytes followingLines);
+
+/// Turns spacing and origin from a unit such as "um" to mm. An unknown unit is taken for mm.
+void convertToMillimetres(Grid& grid, Bytes unit);
+
+}  // namespace voxql::io
