@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <queue>
+#include <utility>
 
 #include "passes/passes.hpp"
 
@@ -20,36 +22,69 @@ struct Task {
   std::size_t weight = 0;
   /// The most that computing it would hold, were nothing shared.
   std::size_t hunger = 0;
+  /// How many ways lead from it to a goal.
+  double uses = 0;
   std::size_t waitingInputs = 0, waitingReaders = 0;
+  /// The readers before this one are done.
+  std::size_t nextReader = 0;
   bool done = false;
+};
+
+void addGoalStep(Plan& plan, std::size_t goal) {
+  const NodeId id = plan.outputs[goal];
+  const Node& node = plan.graph[id];
+  if (isScalar(node.type) || node.type == Type::string) return;
+  Step step{.node = id, .goal = goal, .inputs = {id}};
+  for (const NodeId channel : node.op == Op::compose ? node.operands() : std::span<const NodeId>()) {
+    if (std::ranges::find(step.inputs, channel) == step.inputs.end()) step.inputs.push_back(channel);
+  }
+  plan.steps.push_back(std::move(step));
+}
+
+/// Goals are taken as written, or so as to finish with what is alive. A sweep needs the second when what its points
+/// share depends on the name that varies fastest.
+enum class GoalOrder { asWritten, byLiveResults };
+
+struct Schedule {
+  /// Each step's place in the plan, and what it is the last to read.
+  std::vector<std::pair<std::size_t, std::vector<NodeId>>> steps;
+  /// The most weight alive at once.
+  std::size_t peak = 0;
 };
 
 class Scheduler {
  public:
-  explicit Scheduler(Plan& plan) : plan_(plan), taskOf_(plan.graph.size()) {
-    for (std::size_t goal = 0; goal < plan.outputs.size(); ++goal) addGoalStep(goal);
-    tasks_.resize(plan.steps.size());
+  explicit Scheduler(const Plan& plan) : plan_(plan), taskOf_(plan.graph.size()), tasks_(plan.steps.size()) {
     for (std::size_t index = 0; index < tasks_.size(); ++index) describeTask(index);
+    for (std::size_t index = tasks_.size(); index-- > 0;) {
+      Task& task = tasks_[index];
+      task.uses = std::max(task.uses, 1.0);
+      for (const std::size_t input : task.inputs) tasks_[input].uses += task.uses;
+    }
   }
 
-  /// Returns the most weight alive at once.
-  std::size_t run() {
-    for (const NodeId output : plan_.outputs) descend(taskOf_[output]);
+  Schedule run(GoalOrder order) && {
+    for (const NodeId output : plan_.outputs) {
+      descend(taskOf_[output]);
+      if (order == GoalOrder::byLiveResults) finishLiveResults();
+    }
     for (std::size_t index = 0; index < tasks_.size(); ++index) descend(index);
-    plan_.steps = std::move(ordered_);
-    return peak_;
+    return std::move(schedule_);
   }
 
  private:
-  void addGoalStep(std::size_t goal) {
-    const NodeId id = plan_.outputs[goal];
-    const Node& node = plan_.graph[id];
-    if (isScalar(node.type) || node.type == Type::string) return;
-    Step step{.node = id, .goal = goal, .inputs = {id}};
-    for (const NodeId channel : node.op == Op::compose ? node.operands() : std::span<const NodeId>()) {
-      if (std::ranges::find(step.inputs, channel) == step.inputs.end()) step.inputs.push_back(channel);
+  std::size_t firstWaitingReader(Task& task) {
+    while (tasks_[task.readers[task.nextReader]].done) ++task.nextReader;
+    return task.readers[task.nextReader];
+  }
+
+  void finishLiveResults() {
+    while (!live_.empty()) {
+      std::size_t goal = live_.top().second;
+      if (tasks_[goal].waitingReaders == 0) live_.pop();
+      while (tasks_[goal].waitingReaders > 0) goal = firstWaitingReader(tasks_[goal]);
+      descend(goal);
     }
-    plan_.steps.push_back(std::move(step));
   }
 
   void describeTask(std::size_t index) {
@@ -107,17 +142,17 @@ class Scheduler {
 
   void take(std::size_t index, std::vector<std::size_t>& candidates) {
     Task& task = tasks_[index];
-    Step& step = ordered_.emplace_back(std::move(plan_.steps[index]));
+    std::vector<NodeId>& released = schedule_.steps.emplace_back(index, std::vector<NodeId>()).second;
     task.done = true;
     alive_ += task.weight;
-    peak_ = std::max(peak_, alive_);
-    for (const NodeId id : step.inputs) {
+    schedule_.peak = std::max(schedule_.peak, alive_);
+    if (task.weight > 0) live_.emplace(static_cast<double>(task.weight) / task.uses, index);
+    for (const NodeId id : plan_.steps[index].inputs) {
       Task& input = tasks_[taskOf_[id]];
       if (--input.waitingReaders == 1) {
-        candidates.push_back(
-            *std::ranges::find_if(input.readers, [this](std::size_t reader) { return !tasks_[reader].done; }));
+        candidates.push_back(firstWaitingReader(input));
       } else if (input.waitingReaders == 0) {
-        step.released.push_back(id);
+        released.push_back(id);
         alive_ -= input.weight;
       }
     }
@@ -126,17 +161,29 @@ class Scheduler {
     }
   }
 
-  Plan& plan_;
+  const Plan& plan_;
   std::vector<std::size_t> taskOf_;
   std::vector<Task> tasks_;
-  std::vector<Step> ordered_;
-  std::size_t alive_ = 0, peak_ = 0;
+  /// Results that were made, with the one that frees the most for each of its uses on top.
+  std::priority_queue<std::pair<double, std::size_t>> live_;
+  Schedule schedule_;
+  std::size_t alive_ = 0;
 };
 
 }  // namespace
 
 std::string passes::schedule(Plan& plan, const PlanContext& context) {
-  const double masks = static_cast<double>(Scheduler(plan).run());
+  for (std::size_t goal = 0; goal < plan.outputs.size(); ++goal) addGoalStep(plan, goal);
+  Scheduler scheduler(plan);
+  Schedule best = Scheduler(scheduler).run(GoalOrder::asWritten);
+  if (Schedule other = std::move(scheduler).run(GoalOrder::byLiveResults); other.peak < best.peak) {
+    best = std::move(other);
+  }
+  std::vector<Step> steps = std::exchange(plan.steps, {});
+  for (auto& [index, released] : best.steps) {
+    plan.steps.emplace_back(std::move(steps[index])).released = std::move(released);
+  }
+  const auto masks = static_cast<double>(best.peak);
   return fmt::format("at most {:.1f} MB of results alive at once",
                      masks * static_cast<double>(Layout(context.grid).maskBytes()) / 1e6);
 }

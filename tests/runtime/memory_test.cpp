@@ -36,6 +36,24 @@ TEST_CASE("an operator that cannot fit says what it needs, and the session goes 
   CHECK(runOnScan(R"(print "n" volume(u >. -1))", options, tight).number("n") == 64 * 40 * 30);
 }
 
+TEST_CASE("the order of a sweep's points changes neither its memory nor its values") {
+  const auto sweep = [](bool floorVariesFastest) {
+    RunOptions options = boundScan();
+    for (int point = 0; point < 40; ++point) {
+      const int floor = floorVariesFastest ? point % 20 : point / 2,
+                level = floorVariesFastest ? point / 20 : point % 2;
+      options.points.push_back({.settings = {{"POINT", fmt::format("{} {}", floor, level)}},
+                                .lets = {{"low", std::to_string(50 + floor)}, {"level", std::to_string(level)}}});
+    }
+    Session session({.cacheResults = false});
+    return runOnScan(R"(let low = 0 let level = 0 print "$POINT" volume(maxvol(dt(u >. low) >. level)))", options,
+                     session);
+  };
+  const Result one = sweep(false), other = sweep(true);
+  CHECK(other.stats.peakDeviceBytes == one.stats.peakDeviceBytes);
+  for (const Print& print : one.prints) CHECK(other.number(print.label) == one.number(print.label));
+}
+
 TEST_CASE("a long chain holds no more memory than a short one") {
   const auto peakOf = [](int rounds) {
     std::string text = "let a = u >. 50\n";
