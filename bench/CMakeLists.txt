@@ -22,3 +22,4 @@ endforeach()
 # They check their own values, so at small sizes they are tests too.
 add_test(NAME kernel_bench COMMAND kernel_bench --scan 37x20x9 --image 41x22x13 --board 70x33)
 add_test(NAME labelling_bench COMMAND labelling_bench --plane 70x45 --volume 35x20x9 --hard 40x33x10)
+set_tests_properties(kernel_bench labelling_bench PROPERTIES TIMEOUT 1200)

@@ -12,6 +12,7 @@ function(add_example name)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE voxql::voxql ${ARGN})
   add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
 endfunction()
 
 add_example(buffer_to_mask)

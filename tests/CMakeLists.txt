@@ -1,3 +1,9 @@
+# Gives each test of this directory a time limit, with room for a sanitizer on a busy machine.
+function(voxql_limit_tests)
+  get_directory_property(tests TESTS)
+  set_tests_properties(${tests} PROPERTIES TIMEOUT 1200)
+endfunction()
+
 find_package(doctest QUIET)
 if(NOT doctest_FOUND)
   message(STATUS "doctest was not found, so the tests are left out")
@@ -19,6 +25,7 @@ function(voxql_test name)
   target_compile_options(${name}_tests PRIVATE -Og)
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name}_tests)
+  cmake_language(DEFER CALL voxql_limit_tests)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -31,6 +31,15 @@ def strict_json(text):
     return json.loads(text, parse_constant=refuse)
 
 
+class Process(subprocess.Popen):
+    """Is killed when a test fails or times out in its `with`, which would otherwise wait for it."""
+
+    def __exit__(self, kind, *details):
+        if kind is not None:
+            self.kill()
+        return super().__exit__(kind, *details)
+
+
 class Program:
     """Runs voxql in one test's folder."""
 
@@ -46,7 +55,7 @@ class Program:
                 resource.setrlimit(kind, (value, value))
 
         defaults = {"cwd": self.folder, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(
+        return Process(
             [self.path, *map(str, arguments)],
             env=os.environ | {key: str(value) for key, value in (env or {}).items()},
             preexec_fn=set_limits if limits else None,
