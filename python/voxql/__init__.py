@@ -8,11 +8,23 @@ from . import _core
 from ._arrays import Image
 from ._check import Outline, check
 from ._devices import Device, devices
-from ._errors import Cancelled, Error
+from ._errors import Cancelled, Error, VoxqlWarning
 from ._result import Result
 from ._session import ImageHandle, Session
 
-__all__ = ["Cancelled", "Device", "Error", "Image", "ImageHandle", "Outline", "Result", "Session", "check", "devices"]
+__all__ = [
+    "Cancelled",
+    "Device",
+    "Error",
+    "Image",
+    "ImageHandle",
+    "Outline",
+    "Result",
+    "Session",
+    "VoxqlWarning",
+    "check",
+    "devices",
+]
 __version__: str = _core.version()
 
 # Tracebacks and pickles should name the public place.

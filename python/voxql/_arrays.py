@@ -15,6 +15,7 @@ Array: TypeAlias = NDArray[Any]
 
 # In the order of voxql::VoxelType.
 VOXEL_TYPES = [np.dtype(code) for code in ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8")]
+_MOST_CHANNELS = 4
 _TYPE_NUMBERS = {(dtype.kind, dtype.itemsize): number for number, dtype in enumerate(VOXEL_TYPES)}
 
 
@@ -70,6 +71,28 @@ def without_single_channel(voxels: Array) -> Array:
     return voxels[..., 0] if voxels.shape[-1] == 1 else voxels
 
 
+def _advice_on_axes(shape: tuple[int, ...], spacing: Spacing | None) -> str:
+    """What to pass in place of an array with axes to spare. A short axis may hold channels, first or last."""
+    if len(shape) < 3:
+        return ""
+
+    def image(array: str, *options: str) -> str:
+        kept = [] if spacing is None else [f"spacing={tuple(spacing_steps(spacing))}"]
+        return f"`voxql.Image({', '.join([array, *kept, *options])})`" if kept or options else f"`{array}`"
+
+    ways = []
+    spare = ", ".join("0" * max(len(shape) - 3, 1))
+    if len(shape) > 4 or shape[0] <= _MOST_CHANNELS or shape[-1] > _MOST_CHANNELS:
+        ways.append(f"if its channels or frames come first, pass one, as in {image(f'array[{spare}]')}")
+    if len(shape) <= 4 and (shape[-1] <= _MOST_CHANNELS or shape[0] > _MOST_CHANNELS):
+        ways.append(f"if its channels or frames come last, pass one, as in {image('array[..., 0]')}")
+    if len(shape) <= 4 and 1 < shape[0] <= _MOST_CHANNELS:
+        ways.append(f"if its first axis holds colours, {image('numpy.moveaxis(array, 0, -1)', 'channels=True')}")
+    if len(shape) <= 4 and 1 < shape[-1] <= _MOST_CHANNELS:
+        ways.append(f"if its last axis holds colours, {image('array', 'channels=True')}")
+    return "".join(f"; {way}" for way in ways)
+
+
 def from_array(image: object) -> Volume:
     given = image if isinstance(image, Image) else Image(image)  # type: ignore[arg-type]
     if isinstance(given.array, np.ndarray) and np.any(getattr(given.array, "mask", False)):
@@ -81,9 +104,11 @@ def from_array(image: object) -> Volume:
     if voxels.ndim == 0:
         kinds = "a NumPy array, a voxql.Image, or an image of SimpleITK, nibabel or Pillow"
         raise Error(f"it must be {kinds}, not {type(given.array).__name__}")
-    if voxels.ndim - given.channels not in (2, 3):
-        wanted = "[z, y, x, channel] or [y, x, channel]" if given.channels else "[z, y, x] or [y, x]"
-        advice = "; for colours, pass voxql.Image(array, channels=True)" if voxels.ndim == 4 else ""
+    if voxels.ndim - given.channels not in (2, 3) or (given.channels and voxels.shape[-1] > _MOST_CHANNELS):
+        wanted = "[z, y, x] or [y, x]"
+        if given.channels:
+            wanted = f"[z, y, x, channel] or [y, x, channel], with 1 to {_MOST_CHANNELS} channels"
+        advice = _advice_on_axes(voxels.shape, given.spacing)
         raise Error(f"it must be indexed {wanted}, but its shape is {voxels.shape}{advice}")
     if not given.channels:
         voxels = voxels[..., None]

@@ -8,6 +8,7 @@ import numpy as np
 from . import _core
 from ._arguments import Parameters, Spec, encoded, names, specification, text_map
 from ._arrays import Volume, to_engine
+from ._errors import warn_caller
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Outline:
     """What a specification reads and gives.
 
     `loads` has the name and the path of each load that no bound image replaces, `prints` the labels, and `saves` and
-    `imports` paths. `warnings` tells where the usual precedence would read an expression differently.
+    `imports` paths. `warnings` tells of what is valid but misleading, such as `8 - 4 - 2`.
     """
 
     loads: list[tuple[str, str]]
@@ -40,4 +41,6 @@ def check(
     stand_in = to_engine(Volume(np.zeros((1, 1, 1), np.uint8)))
     bound: dict[bytes, _core.Image | _core.ImageHandle] = dict.fromkeys(map(encoded, names(images)), stand_in)
     options = _core.RunOptions(bound, [*map(encoded, names(want))], text_map(settings), text_map(lets), (), b"", True)
-    return Outline(*_core.check(specification(spec), options))
+    outline = Outline(*_core.check(specification(spec), options))
+    warn_caller(outline.warnings)
+    return outline

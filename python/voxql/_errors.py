@@ -1,4 +1,8 @@
-"""The exceptions."""
+"""The exceptions and the warnings."""
+
+import inspect
+import warnings
+from collections.abc import Iterable
 
 
 class Error(Exception):
@@ -18,3 +22,16 @@ class Error(Exception):
 
 class Cancelled(Error):
     """A progress function returned False."""
+
+
+class VoxqlWarning(UserWarning):
+    """The category of each warning that a run or a check gives."""
+
+
+def warn_caller(messages: Iterable[str]) -> None:
+    """Raises each as a warning, at the nearest line outside this package."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    for message in messages:
+        warnings.warn(message, VoxqlWarning, stacklevel=level)

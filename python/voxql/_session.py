@@ -15,7 +15,7 @@ from . import _arguments, _core
 from ._arguments import FilePath, Parameters, Spacing, Spec, encoded, names, text_map
 from ._arrays import Volume, from_engine, to_engine, without_single_channel
 from ._devices import Device, claim_driver
-from ._errors import Error
+from ._errors import Error, warn_caller
 from ._notebook import Backdrop
 from ._result import Result
 from ._toolkits import to_volume
@@ -120,6 +120,7 @@ class Session:
         go_on = None if progress is None else lambda done, total: _goes_on(progress(done, total))
         with self._turn() as engine:
             prints, made, inputs, warnings, report = engine.run(specification, options, go_on)
+        warn_caller(warnings)
 
         outputs = {name: from_engine(made[name]) for name in wanted}
         given = [volumes[name] for name, _ in inputs if name in volumes]

@@ -1,6 +1,7 @@
 """NumPy arrays in and out."""
 
 import gc
+import re
 import tracemalloc
 
 import numpy as np
@@ -151,6 +152,21 @@ def test_results_are_the_callers_own(scan):
 def test_a_bad_image_is_named(session, image, words):
     with pytest.raises(voxql.Error, match=f'"scan".*{words}'):
         session.run(BRIGHT, {"scan": image})
+
+
+@pytest.mark.parametrize("shape", [(1, 5, 7, 9), (3, 5, 7, 9), (6, 5, 7, 9), (3, 7, 9), (1, 2, 5, 7, 9)])
+def test_the_advice_on_a_channel_first_array_works(session, shape):
+    array = np.random.default_rng(5).integers(0, 100, shape, np.uint8)
+    with pytest.raises(voxql.Error) as refusal:
+        session.run(BRIGHT, {"scan": voxql.Image(array, spacing=2, channels=len(shape) == 3)})
+    ways = re.findall("first.*?`(.*?)`", str(refusal.value))
+    assert len(ways) == (2 if shape[0] == 3 else 1)
+    for way in ways:
+        image = eval(way, {"voxql": voxql, "numpy": np, "array": array})
+        result = session.run('let r = red(scan)  print "mm" physicalVolume(tt)', {"scan": image}, "r")
+        first = array[0, 0] if len(shape) == 5 else array[0]
+        np.testing.assert_array_equal(result.images["r"], first)
+        assert result.prints["mm"] == first.size * 2**first.ndim
 
 
 def test_two_sizes_are_both_named(session):

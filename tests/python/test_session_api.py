@@ -58,9 +58,22 @@ def test_a_file_runs_as_in_the_program(session, scan, program, write_nifti, tmp_
     )
 
 
+def test_each_warning_is_raised_at_the_callers_line(session, tmp_path):
+    path, images = tmp_path / "a.imgql", {"scan": np.array([[1, np.nan]])}
+    path.write_text(BRIGHT)
+    for call in (
+        lambda: session.run(BRIGHT, images),
+        lambda: session.run_file(path, images),
+        lambda: voxql.check('print "n" 8 - 4 - 2  print "m" 1 .+.5'),
+    ):
+        with pytest.warns(voxql.VoxqlWarning) as raised:
+            given = call().warnings
+        assert [str(warning.message) for warning in raised] == given
+        assert {(warning.filename, warning.lineno) for warning in raised} == {(__file__, call.__code__.co_firstlineno)}
+
+
 def test_check_needs_no_images():
     assert voxql.check(BRIGHT, images=["scan"], want=["m"]).prints == ["n"]
-    assert len(voxql.check('print "n" 8 - 4 - 2').warnings) == 1
     with pytest.raises(voxql.Error, match="scan"):
         voxql.check(BRIGHT)
 
