@@ -1,4 +1,5 @@
 // The private module voxql._core. It moves plain data; voxql/_core.pyi describes it, and the package does the rest.
+#include <png.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
@@ -102,6 +103,18 @@ auto interruptibly(const py::object& callback, const Work& work) {
   }
 }
 
+py::bytes encodePng(const py::buffer& rgb) {
+  const py::buffer_info pixels = rgb.request();
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<png_uint_32>(pixels.shape.at(1)),
+                  .height = static_cast<png_uint_32>(pixels.shape.at(0)),
+                  .format = PNG_FORMAT_RGB};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string file(size, '\0');
+  if (png_image_write_to_memory(&image, file.data(), &size, 0, pixels.ptr, 0, nullptr) == 0) throw Error(image.message);
+  return {file.data(), size};
+}
+
 void bindImages(py::module_& module) {
   using Triple = std::array<double, 3>;
   py::class_<Image>(module, "Image", py::buffer_protocol())
@@ -120,6 +133,7 @@ void bindImages(py::module_& module) {
         return py::make_tuple(static_cast<int>(image.type()), image.channels(), image.isMask(), grid.dimension,
                               grid.size, grid.spacing);
       });
+  module.def("encode_png", &encodePng);
   const py::class_<ImageHandle> handle(module, "ImageHandle", py::release_gil_before_calling_cpp_dtor());
   module.def(
       "read_image", [](const std::string& path) { return readImage(path).image; }, WithoutGil());

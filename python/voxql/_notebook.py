@@ -3,8 +3,6 @@
 import base64
 import html
 import os
-import struct
-import zlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -94,17 +92,6 @@ def _draw(picture: Array, mask: Array, colour: tuple[int, int, int]) -> None:
     picture[mask & ~inner] = colour
 
 
-def _png(picture: Array) -> bytes:
-    def chunk(kind: bytes, content: bytes) -> bytes:
-        return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
-
-    height, width, _ = picture.shape
-    # Each row starts with the number of its filter, which is none.
-    rows = np.pad(picture.round().astype(np.uint8).reshape(height, -1), ((0, 0), (1, 0)))
-    header = chunk(b"IHDR", struct.pack(">2I5B", width, height, 8, 2, 0, 0, 0))
-    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(rows.tobytes())) + chunk(b"IEND", b"")
-
-
 def _figure(volumes: Mapping[str, Volume], backdrop: Backdrop, spacing: list[float]) -> str:
     stacks = {name: _slices(volume) for name, volume in volumes.items()}
     masks = {name: stack[..., 0] for name, stack in stacks.items() if stack.dtype == np.bool_}
@@ -127,9 +114,10 @@ def _figure(volumes: Mapping[str, Volume], backdrop: Backdrop, spacing: list[flo
 
     extent = np.multiply(picture.shape[1::-1], spacing[:2] or 1)
     width, height = np.maximum(extent * _SHOWN_PIXELS / extent.max(), 1).round().astype(int)
+    png = _core.encode_png(np.ascontiguousarray(picture.round(), np.uint8))
     return (
         f'<figure style="margin:0"><img alt="A slice" src="data:image/png;base64,'
-        f'{base64.b64encode(_png(picture)).decode()}" style="width:{width}px;height:{height}px;'
+        f'{base64.b64encode(png).decode()}" style="width:{width}px;height:{height}px;'
         f'image-rendering:pixelated"><figcaption>{" &emsp;".join(caption)}</figcaption></figure>'
     )
 
