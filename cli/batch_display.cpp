@@ -9,7 +9,7 @@
 
 #include "cli/streams.hpp"
 #include "cohort/layout.hpp"
-#include "cohort/text.hpp"
+#include "core/encoding.hpp"
 
 namespace voxql::cli {
 namespace {
@@ -88,7 +88,7 @@ std::string bestLines(const cohort::Summary& summary, const cohort::Summary::Lab
 }  // namespace
 
 std::string terminalText(std::string_view text) {
-  std::string plain = cohort::readable(text);
+  std::string plain = readable(text);
   std::ranges::replace_if(
       plain, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, '?');
   return plain;

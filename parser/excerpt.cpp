@@ -1,7 +1,8 @@
 #include "parser/excerpt.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
-#include <bit>
 
 namespace voxql::parser {
 namespace {
@@ -17,15 +18,6 @@ Position movedPast(Position start, std::string_view text) {
   return {start.line + lines, (lines > 0 ? 1 : start.column) + characters};
 }
 
-/// The columns that a terminal gives it: none for combining marks, two for East Asian scripts and emoji.
-std::size_t terminalWidth(char32_t code) {
-  const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
-  if (within(0x300, 0x36F) || within(0x200B, 0x200F) || within(0xFE00, 0xFE0F) || code == 0xFEFF) return 0;
-  const bool wide = within(0x1100, 0x115F) || within(0x2E80, 0xA4CF) || within(0xAC00, 0xD7A3) ||
-                    within(0xF900, 0xFAFF) || within(0xFF01, 0xFF60) || within(0x1F300, 0x1FAFF) || code >= 0x20000;
-  return wide ? 2 : 1;
-}
-
 /// Appends `text` with nothing in it that would move a terminal's cursor, and returns its width.
 std::size_t appendVisible(std::string& line, std::string_view text) {
   std::size_t width = 0;
@@ -33,7 +25,7 @@ std::size_t appendVisible(std::string& line, std::string_view text) {
     const auto [code, bytes] = firstCharacter(text);
     const bool unprintable = code < ' ' || (code >= 0x7F && code < 0xA0) || code == 0xFFFD;
     line += code == '\t' ? " " : unprintable ? "?" : text.substr(0, bytes);
-    width += terminalWidth(code);
+    width += unprintable ? 1 : utf8proc_charwidth(static_cast<utf8proc_int32_t>(code));
     text.remove_prefix(bytes);
   }
   return width;
@@ -42,16 +34,10 @@ std::size_t appendVisible(std::string& line, std::string_view text) {
 }  // namespace
 
 Character firstCharacter(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return {lead, 1};
-  const auto bytes = static_cast<std::uint32_t>(std::countl_one(lead));
-  if (bytes < 2 || bytes > 4 || bytes > text.size()) return {0xFFFD, 1};
-  char32_t code = lead & (0x7F >> bytes);
-  for (const char byte : text.substr(1, bytes - 1)) {
-    if (!continuesCharacter(byte)) return {0xFFFD, 1};
-    code = code << 6 | (static_cast<unsigned char>(byte) & 0x3F);
-  }
-  return {code, bytes};
+  utf8proc_int32_t code = 0;
+  const utf8proc_ssize_t bytes =
+      utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  return bytes > 0 ? Character{static_cast<char32_t>(code), static_cast<std::uint32_t>(bytes)} : Character{0xFFFD, 1};
 }
 
 std::size_t startOfCharacter(std::string_view text, std::size_t offset) {

@@ -69,7 +69,7 @@ class SyntaxError : public std::runtime_error {
   std::uint32_t offset_;
 };
 
-/// Parses what decodeSource() gave. `earlierTerms` were in other files of the specification. Throws SyntaxError.
+/// Parses what decodeText() gave. `earlierTerms` were in other files of the specification. Throws SyntaxError.
 Syntax parse(std::string_view text, std::uint64_t earlierTerms = 0);
 
 /// The value of a number token, in any locale.

@@ -10,8 +10,8 @@
 
 #include "cohort/csv.hpp"
 #include "cohort/text.hpp"
+#include "core/encoding.hpp"
 #include "core/limits.hpp"
-#include "parser/encoding.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql::cohort {
@@ -60,7 +60,7 @@ std::string readTableText(const std::filesystem::path& path) {
     file.read(block.data(), block.size());
   }
   if (!file.eof()) throw refuse("the table of cases cannot be read: " + std::generic_category().message(errno));
-  const std::optional<std::string> text = parser::decodeSource(bytes);
+  const std::optional<std::string> text = decodeText(bytes);
   if (!text) throw refuse("this is not text. --cases takes a folder or a CSV file; save a workbook as CSV first");
   return *text;
 }

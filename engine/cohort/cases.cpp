@@ -10,7 +10,7 @@
 #include "cohort/case_table.hpp"
 #include "cohort/layout.hpp"
 #include "cohort/text.hpp"
-#include "parser/encoding.hpp"
+#include "core/encoding.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql::cohort {
@@ -108,7 +108,7 @@ void nameCases(std::vector<Case>& cases) {
 }
 
 std::vector<Case> findCases(const fs::path& source, const Job& job) {
-  const std::string text = parser::decodeSource(job.specification.text).value_or("");
+  const std::string text = decodeText(job.specification.text).value_or("");
   std::error_code fault;
   if (!fs::exists(source, fault)) throw Error("there is no such folder or table of cases", {source.string()});
   const bool isFolder = fs::is_directory(source, fault);

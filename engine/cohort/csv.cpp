@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cohort/text.hpp"
+#include "core/encoding.hpp"
 
 namespace voxql::cohort {
 namespace {

@@ -7,8 +7,8 @@
 #include "cohort/fingerprint.hpp"
 #include "cohort/layout.hpp"
 #include "cohort/statistics.hpp"
-#include "cohort/text.hpp"
 #include "core/atomic_file.hpp"
+#include "core/encoding.hpp"
 #include "page/pages.hpp"
 #include "page/scene.hpp"
 

@@ -6,7 +6,7 @@
 #include "cohort/json.hpp"
 #include "cohort/manifest.hpp"
 #include "cohort/result.hpp"
-#include "cohort/text.hpp"
+#include "core/encoding.hpp"
 
 namespace voxql::cohort {
 namespace {

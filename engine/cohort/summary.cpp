@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cohort/json.hpp"
-#include "cohort/text.hpp"
+#include "core/encoding.hpp"
 #include "report/value_text.hpp"
 
 namespace voxql::cohort {

@@ -4,7 +4,6 @@
 #include <array>
 #include <new>
 
-#include "parser/encoding.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql::cohort {
@@ -34,13 +33,6 @@ std::string_view trimmed(std::string_view text) {
 
 std::string upperCase(std::string_view text) { return withLettersMoved(text, 'a', 'A'); }
 std::string lowerCase(std::string_view text) { return withLettersMoved(text, 'A', 'a'); }
-
-std::string readable(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return std::string(text);
-  // The padding keeps the first bytes from being taken for a byte-order mark.
-  const std::optional<std::string> decoded = parser::decodeSource("  " + std::string(text));
-  return decoded ? decoded->substr(2) : std::string(text);
-}
 
 std::filesystem::path fullPath(const std::filesystem::path& path) {
   std::filesystem::path full = std::filesystem::absolute(path.empty() ? "." : path);

@@ -13,9 +13,6 @@ std::string_view trimmed(std::string_view text);
 std::string upperCase(std::string_view text);
 std::string lowerCase(std::string_view text);
 
-/// The same text if it is UTF-8; else read as Windows-1252, as old file names usually are.
-std::string readable(std::string_view text);
-
 /// Absolute, with no "." and no last slash. Links are resolved only where ".." needs it.
 std::filesystem::path fullPath(const std::filesystem::path& path);
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "core/encoding.hpp"
 #include "core/limits.hpp"
 #include "graph/assembler.hpp"
 #include "graph/builtins.hpp"
 #include "graph/settings.hpp"
 #include "graph/source_files.hpp"
-#include "parser/encoding.hpp"
 #include "parser/excerpt.hpp"
 #include "parser/warnings.hpp"
 
@@ -58,7 +58,7 @@ class Linker {
           fmt::format("the specification, with its imports, is past the limit of {} bytes", limits::specificationBytes),
           {name});
     }
-    std::optional<std::string> text = parser::decodeSource(file.text);
+    std::optional<std::string> text = decodeText(file.text);
     if (!text) throw Error("this is not an ImgQL specification: it is not text in UTF-8, UTF-16 or Latin-1", {name});
 
     const auto source = static_cast<std::uint32_t>(program_.sources.size());

@@ -9,8 +9,8 @@
 #include <system_error>
 #include <vector>
 
+#include "core/encoding.hpp"
 #include "core/limits.hpp"
-#include "parser/encoding.hpp"
 #include "voxql/error.hpp"
 #include "voxql/specification.hpp"
 
@@ -25,7 +25,7 @@ std::vector<std::filesystem::path> placesToLook(const std::string& name, const s
   };
   if (name.empty()) return places;
   lookFor(name);
-  if (const auto bytes = parser::legacyBytes(name)) lookFor(*bytes);
+  if (const auto bytes = legacyBytes(name)) lookFor(*bytes);
   return places;
 }
 

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <string>
 
+#include "core/encoding.hpp"
 #include "graph/program.hpp"
-#include "parser/encoding.hpp"
 #include "parser/syntax.hpp"
 #include "support/scratch.hpp"
 
@@ -16,7 +16,7 @@ using namespace voxql;
 
 /// Inputs must name no file outside the scratch folder.
 bool leavesFolder(const std::string& bytes) {
-  const std::string text = parser::decodeSource(bytes).value_or("");
+  const std::string text = decodeText(bytes).value_or("");
   try {
     return std::ranges::any_of(parser::parse(text).commands, [&](const parser::Command& command) {
       const std::string_view path = command.string.in(text);

@@ -1,8 +1,8 @@
-#include "parser/encoding.hpp"
+#include "core/encoding.hpp"
 
 #include <doctest/doctest.h>
 
-using voxql::parser::decodeSource;
+using voxql::decodeText;
 
 namespace {
 
@@ -20,25 +20,30 @@ std::string unitBytes(std::basic_string_view<Unit> text, bool bigEndian) {
 }  // namespace
 
 TEST_CASE("line ends and byte-order marks leave no trace") {
-  CHECK(decodeSource("a\r\nb\rc\n\r\n") == "a\nb\nc\n\n");
-  CHECK(decodeSource("\xEF\xBB\xBFlet") == "let");
-  CHECK(decodeSource("") == "");
+  CHECK(decodeText("a\r\nb\rc\n\r\n") == "a\nb\nc\n\n");
+  CHECK(decodeText("\xEF\xBB\xBFlet") == "let");
+  CHECK(decodeText("") == "");
 }
 
 TEST_CASE("UTF-16 is read in either order, with or without a mark, and UTF-32 with one") {
   for (const bool bigEndian : {false, true}) {
-    CHECK(decodeSource(unitBytes<char16_t>(u"\uFEFF// é脳😀\r\n", bigEndian)) == "// é脳😀\n");
-    CHECK(decodeSource(unitBytes<char16_t>(u"// é脳😀\r\n", bigEndian)) == "// é脳😀\n");
-    CHECK(decodeSource(unitBytes<char32_t>(U"\uFEFF// é脳😀\r\n", bigEndian)) == "// é脳😀\n");
+    CHECK(decodeText(unitBytes<char16_t>(u"\uFEFF// é脳😀\r\n", bigEndian)) == "// é脳😀\n");
+    CHECK(decodeText(unitBytes<char16_t>(u"// é脳😀\r\n", bigEndian)) == "// é脳😀\n");
+    CHECK(decodeText(unitBytes<char32_t>(U"\uFEFF// é脳😀\r\n", bigEndian)) == "// é脳😀\n");
   }
 }
 
 TEST_CASE("a line that is not UTF-8 is Windows-1252, and the others stay as they are") {
-  CHECK(decodeSource("// caf\xE9 \x93\n\"größe\"\n// \x81") == "// café “\n\"größe\"\n// \u0081");
-  CHECK(voxql::parser::legacyBytes("café") == "caf\xE9");
+  CHECK(decodeText("// caf\xE9 \x93\n\"größe\"\n// \x81") == "// café “\n\"größe\"\n// \u0081");
+  CHECK(voxql::legacyBytes("café") == "caf\xE9");
+}
+
+TEST_CASE("a name is made readable, and nothing in it is taken for a mark or a line end") {
+  CHECK(voxql::readable("\xFF\xFE\x80\r") == "ÿþ€\r");
+  CHECK(voxql::readable("\uFEFFé\r\n") == "\uFEFFé\r\n");
 }
 
 TEST_CASE("bytes that are not text are refused") {
-  CHECK(!decodeSource(std::string("\x1F\x8B\x08\0\0\0", 6)));
-  CHECK(!decodeSource(unitBytes<char16_t>(u"\uFEFFcut", false).substr(0, 7)));
+  CHECK(!decodeText(std::string("\x1F\x8B\x08\0\0\0", 6)));
+  CHECK(!decodeText(unitBytes<char16_t>(u"\uFEFFcut", false).substr(0, 7)));
 }
