@@ -1,7 +1,7 @@
-#include "partial_sums.cl"
+#include "partial_counts.cl"
 #include "word_formula.cl"
 
-KERNEL count_words(const Grid grid, global double2* restrict partials FORMULA_PARAMETERS) {
+KERNEL count_words(const Grid grid, global uint* restrict partials FORMULA_PARAMETERS) {
   uint count = 0;
   FOR_EACH_PIECE(at) {
     Words words = EVALUATE(at);
@@ -11,5 +11,5 @@ KERNEL count_words(const Grid grid, global double2* restrict partials FORMULA_PA
 #endif
     count += count_bits(words);
   }
-  WRITE_PARTIAL_SUM(partials, 0.0, (double)count);
+  WRITE_PARTIAL_COUNT(partials, count);
 }

@@ -12,15 +12,13 @@ KERNEL number_operation(global double* numbers, const uint operation, const uint
   numbers[out] = results[operation];
 }
 
-// One group. `form` is a SumForm.
-KERNEL finish_sum(global const double2* partials, const uint count, const uint form, global double* numbers,
-                  const uint out) {
-  double2 total = 0;
+// One group.
+KERNEL finish_count(global const uint* partials, const uint count, global double* numbers, const uint out) {
+  uint total = 0;
   FOR_EACH_IN_GROUP(i, count) total += partials[i];
-  local double2 shared[GROUP];
+  local uint shared[GROUP];
   REDUCE_GROUP(total, shared, PLUS);
-  const double mean = total.x / total.y;
-  if (get_local_id(0) == 0) numbers[out] = form == 0 ? total.y : form == 1 ? total.x : form == 2 ? mean : sqrt(mean);
+  if (get_local_id(0) == 0) numbers[out] = total;
 }
 
 // One group. Adding 0 makes a -0 into 0, since fmin and fmax may keep either.

@@ -1,5 +1,5 @@
-// A fused chain over number images. The generated code defines FORMULA_PARAMETERS, FORMULA_ARGUMENTS and
-// `Octet formula(grid, octet, ...)`.
+// A fused chain over number images. The generated code defines FORMULA_PARAMETERS, FORMULA_ARGUMENTS,
+// `Octet formula(grid, octet, ...)`, and WHOLE_FORMULA, which is 1 if its values are those of an 8- or 16-bit image.
 #include "border.cl"
 #include "octets.cl"
 

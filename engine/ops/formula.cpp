@@ -28,6 +28,8 @@ class FormulaWriter {
     if (formula_.onWords) {
       addWordFunction("formula", body, bits);
     } else {
+      const bool whole = image != noNode && !scope_.isInside(image) && scope_.storageOf(image) != Storage::float32;
+      functions_ += fmt::format("#define WHOLE_FORMULA {:d}\n", whole);
       functions_ += fmt::format(
           "#define BORDER (border_bits(grid, place_of(grid, at / 4)) >> 8 * (at % 4))\n"
           "INLINE Octet formula(const Grid grid, const uint at FORMULA_PARAMETERS) {{\n"

@@ -5,21 +5,19 @@
 namespace voxql {
 namespace {
 
-enum class SumForm : std::uint32_t { count, sum, mean, rootMean };
+enum class SumForm : std::uint32_t { sum, mean, deviation };
 
 void sumInto(const Call& call, SumForm form) {
-  const bool onWords = call.formula.onWords;
-  const std::size_t groups = call.device.fewGroupsFor(onWords ? call.layout.words : call.layout.octets());
-  const Buffer partials = call.device.allocate(groups * 2 * sizeof(double));
-  if (onWords) {
-    call.launchWith(call.formula, {"count_words", "count_words"}, groups, {call.layout, partials});
-  } else {
-    const char* defines = form == SumForm::count ? "-DCOUNT_ONLY" : form == SumForm::rootMean ? "-DSQUARES" : "";
-    call.launchWith(call.formula, {"sum", "sum_voxels", defines}, groups,
-                    {call.layout, partials, call.numbers, call.resultSlot});
-  }
-  call.device.launch({"numbers", "finish_sum"}, 1,
-                     {partials, static_cast<std::uint32_t>(groups), form, call.numbers, call.resultSlot});
+  const bool squares = form == SumForm::deviation;
+  // Of a tally; see kernels/exact_sum.cl.
+  const std::uint32_t words = squares ? 32 : 16;
+  // One group reads every tally, so a GPU gets half its usual number.
+  const std::size_t usual = call.device.fewGroupsFor(call.layout.octets());
+  const auto groups = static_cast<std::uint32_t>(call.device.capabilities().cpuShape ? usual : (usual + 1) / 2);
+  const Buffer partials = call.device.allocate(sizeof(std::int64_t) * groups * words);
+  call.launchWith(call.formula, {"sum", "sum_voxels", squares ? "-DSQUARES=1" : "-DSQUARES=0"}, groups,
+                  {call.layout, partials});
+  call.device.launch({"finish_sum", "finish_sum"}, 1, {partials, groups, words, form, call.numbers, call.resultSlot});
 }
 
 }  // namespace
@@ -52,7 +50,13 @@ Buffer prefixSums(const Call& call, const Buffer& words, std::size_t count, Summ
 namespace lower {
 
 Field volume(const Call& call) {
-  sumInto(call, SumForm::count);
+  const bool onWords = call.formula.onWords;
+  const std::size_t groups = call.device.fewGroupsFor(onWords ? call.layout.words : call.layout.octets());
+  const Buffer partials = call.device.allocate(groups * sizeof(std::uint32_t));
+  const std::string_view kernel = onWords ? "count_words" : "count_voxels";
+  call.launchWith(call.formula, {kernel, kernel}, groups, {call.layout, partials});
+  call.device.launch({"numbers", "finish_count"}, 1,
+                     {partials, static_cast<std::uint32_t>(groups), call.numbers, call.resultSlot});
   return {};
 }
 
@@ -62,9 +66,7 @@ Field sum(const Call& call) {
 }
 
 Field deviation(const Call& call) {
-  // Two passes, as a sum of squares would lose a small spread around a large mean. The mean waits in the result's slot.
-  sumInto(call, SumForm::mean);
-  sumInto(call, SumForm::rootMean);
+  sumInto(call, SumForm::deviation);
   return {};
 }
 

@@ -105,6 +105,23 @@ TEST_CASE("statistics pass over NaN outside their mask, and keep a small spread 
   trial.run();
 }
 
+TEST_CASE("sums give the infinities and NaN that IEEE addition does") {
+  const Grid grid = awkwardGrids().back();
+  for (const auto& [first, last] :
+       {std::pair{infinite, infinite}, {-infinite, largestFloat}, {infinite, -infinite}, {1.0F, notANumber}}) {
+    Voxels image = randomVoxels(grid, VoxelType::float32, 90);
+    image.front() = first;
+    image.back() = last;
+    Trial trial(grid);
+    trial.bind("u", image);
+    trial.bindMask("a", Voxels(image.size(), 1));
+    trial.expectNumber("sum(u, a)", first + last);
+    trial.expectNumber("avg(u, a)", first + last);
+    trial.expectNumber("std(u, a)", notANumber);
+    trial.run();
+  }
+}
+
 TEST_CASE("percentiles, for each type and with ties, both zeros and NaN") {
   for (const Grid& grid : gridsOfAllSizes()) {
     for (const VoxelType type : storedTypes) checkPercentiles(grid, randomVoxels(grid, type, 86), type);
