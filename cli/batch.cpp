@@ -76,7 +76,8 @@ int batchCommand(Invocation& invocation, const CohortArguments& arguments) {
                                      .best = arguments.best,
                                      .page = !arguments.noPage,
                                      .onStart = std::bind_front(&ProgressDisplay::start, &display),
-                                     .onCase = std::bind_front(&ProgressDisplay::advance, &display)};
+                                     .onCase = std::bind_front(&ProgressDisplay::advance, &display),
+                                     .onStep = std::bind_front(&ProgressDisplay::step, &display)};
   const cohort::Summary summary = cohort::runBatch(session, job, cases, options);
   display.finish();
   warnOfSameInputs(summary);

@@ -1,8 +1,6 @@
 #include "cli/batch_display.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,24 +11,6 @@
 
 namespace voxql::cli {
 namespace {
-
-constexpr const char* clearLine = "\r\033[K";
-
-bool errorsGoToTerminal() {
-  const char* const kind = std::getenv("TERM");
-  return ::isatty(STDERR_FILENO) == 1 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
-
-std::size_t terminalWidth() {
-  winsize size{};
-  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
-std::string clockText(double seconds) {
-  const long whole = std::lround(seconds);
-  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
-  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
-}
 
 std::string figureText(double number) {
   if (std::isnan(number)) return "-";
@@ -133,7 +113,7 @@ void ProgressDisplay::drawBar(const cohort::BatchProgress& progress) {
   const std::size_t filled = progress.total == 0 ? barWidth : barWidth * progress.done / progress.total;
   const std::string line = fmt::format("[{:<{}}] {}/{}  {}", std::string(filled, '#'), barWidth, progress.done,
                                        progress.total, pace(progress));
-  writeStandardError(clearLine + line.substr(0, terminalWidth() - 1));
+  drawStatus(line);
   drawnAtMs_ = stopwatch_.milliseconds();
   barIsShown_ = true;
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "cli/status_line.hpp"
 #include "cohort/batch.hpp"
 #include "runtime/stopwatch.hpp"
 
@@ -19,6 +20,8 @@ class ProgressDisplay {
 
   void start(const cohort::BatchProgress& progress);
   void advance(const cohort::CaseResult& result, bool resumed, const cohort::BatchProgress& progress);
+  /// A case that takes long has the bar's place until it ends.
+  void step(const std::string& name, const Progress& progress) { case_.show(name, progress); }
   /// Ends the bar's line.
   void finish();
 
@@ -30,6 +33,7 @@ class ProgressDisplay {
   bool barIsShown_ = false;
   Stopwatch stopwatch_;
   double drawnAtMs_ = 0;
+  RunDisplay case_;
 };
 
 /// What a batch or a merge prints at its end.

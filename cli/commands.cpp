@@ -4,6 +4,7 @@
 
 #include "cli/output_guard.hpp"
 #include "cli/publish.hpp"
+#include "cli/status_line.hpp"
 #include "cli/streams.hpp"
 #include "cli/watch.hpp"
 #include "report/value_text.hpp"
@@ -45,7 +46,16 @@ int publishOutcome(Invocation& invocation, Job job) {
 }
 
 std::string runJob(Invocation& invocation, const Specification& specification, Report& report) {
-  report = invocation.session().run(specification, invocation.runOptions);
+  RunDisplay display;
+  RunOptions options = invocation.runOptions;
+  const bool printsJson = invocation.outputs.json || invocation.outputs.report == "-";
+  if (!printsJson || errorsGoToTerminal() || !standardStreamsMeet()) {
+    options.progress = [&](const Progress& progress) {
+      display.show(invocation.file, progress);
+      return true;
+    };
+  }
+  report = invocation.session().run(specification, options);
   if (report.device.name.empty()) return "done";
   return fmt::format("done: {:.2f} ms of compute on {}", report.timing.compute, report.device.name);
 }

@@ -40,15 +40,24 @@ INLINE uint real_bits(const Grid grid, const uint column) {
 
 INLINE uint lowest_bit(const uint bits) { return 31 - clz(bits & (0 - bits)); }
 
-// Shares [0, count) out among all work-items, however many there are: in stretches on a CPU, interleaved on a GPU.
+// Shares [first, end) out among all work-items, however many there are: in stretches on a CPU, interleaved on a GPU.
 #if CPU_SHAPE
-#define FOR_EACH(i, count)                                                  \
-  for (uint i = (uint)((ulong)(count)*get_global_id(0) / get_global_size(0)), \
-            i##End = (uint)((ulong)(count) * (get_global_id(0) + 1) / get_global_size(0)); \
+#define FOR_EACH_FROM(i, first, end)                                                                   \
+  for (uint i = (first) + (uint)((ulong)((end) - (first)) * get_global_id(0) / get_global_size(0)),    \
+            i##End = (first) + (uint)((ulong)((end) - (first)) * (get_global_id(0) + 1) / get_global_size(0)); \
        i < i##End; ++i)
 #else
-#define FOR_EACH(i, count) for (uint i = get_global_id(0); i < (count); i += get_global_size(0))
+#define FOR_EACH_FROM(i, first, end) for (uint i = (first) + get_global_id(0); i < (end); i += get_global_size(0))
 #endif
+#define FOR_EACH(i, count) FOR_EACH_FROM(i, 0, count)
+
+// The share of its work that one launch of a slow kernel does, in units of 2^-31; see engine/device/parts.hpp.
+typedef struct {
+  uint from, to;
+} Part;
+
+INLINE uint share_of(const uint count, const uint share) { return (uint)((ulong)count * share >> 31); }
+#define FOR_EACH_IN_PART(i, count, part) FOR_EACH_FROM(i, share_of(count, part.from), share_of(count, part.to))
 
 // Shares [0, count) out among the work-items of one group.
 #define FOR_EACH_IN_GROUP(i, count) for (uint i = get_local_id(0); i < (count); i += GROUP)

@@ -55,7 +55,7 @@ INLINE void forget_rows(Window* window, const uint firstRow, const uint lastRow)
 
 KERNEL correlate(const Grid grid, const Box box, global const BIN* restrict bins, global const uint* restrict mixed,
                  global const uint* restrict target, global const double2* restrict targetSums, SPACE uint* workspace,
-                 global float* restrict out) {
+                 global float* restrict out, const Part part) {
   Window window;
 #ifdef LOCAL_COUNTS
   FOR_EACH_IN_GROUP(bin, box.count + 1) workspace[bin] = target[bin];
@@ -72,7 +72,7 @@ KERNEL correlate(const Grid grid, const Box box, global const BIN* restrict bins
   const double2 sums = *targetSums;
   const int height = grid.height;
 
-  FOR_EACH(item, window.pitch * grid.depth * box.stretches) {
+  FOR_EACH_IN_PART(item, window.pitch * grid.depth * box.stretches, part) {
     const int z = item / 32 % grid.depth, column = item / 32 / grid.depth % grid.rowWords;
     const int x = 32 * column + item % 32;
     if (x >= grid.width) continue;

@@ -74,7 +74,7 @@ INLINE int8 slide_boxes(const Box box, const Strip strip, const uint column, loc
 
 KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restrict bins,
                        global const uint* restrict target, global const double2* restrict targetSums,
-                       local Counts* workspace, global float* restrict out, const uint stripWidth) {
+                       local Counts* workspace, global float* restrict out, const uint stripWidth, const Part part) {
   local ulong weights[256];
   local short16 counts[16];
   load_weights(box, target, weights);
@@ -85,7 +85,7 @@ KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restr
   strip.changed = (local uchar*)(strip.edges + 2 * (2 * box.radiusZ + 1));
   const uint stretches = grid.depth * box.stretches;
 
-  FOR_EACH(item, stretches * ((width + stripWidth - 1) / stripWidth)) {
+  FOR_EACH_IN_PART(item, stretches * ((width + stripWidth - 1) / stripWidth), part) {
     const Stretch stretch = stretch_of(grid, box, item % stretches);
     const int origin = item / stretches * stripWidth - margin;
     const uint faceVoxels = (2 * box.radiusY + 1) * stretch.depth;

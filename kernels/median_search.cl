@@ -53,10 +53,10 @@ INLINE int repeats(const Span span, const int at) {
 }
 
 KERNEL median_search(const Grid grid, global const RANK* restrict wide, const uint margin, const int radius,
-                     global Voxels* restrict out) {
+                     global Voxels* restrict out, const Part part) {
   const size_t pitch = row_pitch(grid) + 2 * margin;
   const int side = 2 * radius + 1, above = side * side * (grid.depth > 1 ? side : 1) / 2;
-  FOR_EACH(vector, vector_count(grid)) {
+  FOR_EACH_IN_PART(vector, vector_count(grid), part) {
     const Spot at = spot_of(grid, vector);
     if (at.x >= grid.width) continue;
     const Span rows = span_of(at.y, radius, grid.height);

@@ -2,8 +2,9 @@
 #include "folds.cl"
 
 KERNEL window_along_rows(const Grid grid, global const VOXEL* restrict image, const int reach,
-                         global const double* restrict weights, const double factor, global Results* restrict out) {
-  FOR_EACH(vector, vector_count(grid)) {
+                         global const double* restrict weights, const double factor, global Results* restrict out,
+                         const Part part) {
+  FOR_EACH_IN_PART(vector, vector_count(grid), part) {
     const Spot at = spot_of(grid, vector);
     if (at.x >= grid.width) continue;
     global const VOXEL* const row = image + at.row;
@@ -20,9 +21,9 @@ KERNEL window_along_rows(const Grid grid, global const VOXEL* restrict image, co
 // `axis` is 1 for y and 2 for z.
 KERNEL window_across_rows(const Grid grid, global const Voxels* restrict image, const int reach,
                           global const double* restrict weights, const double factor, global Results* restrict out,
-                          const uint axis) {
+                          const uint axis, const Part part) {
   const uint stride = row_pitch(grid) / LANES * (axis == 1 ? 1 : grid.height);
-  FOR_EACH(vector, vector_count(grid)) {
+  FOR_EACH_IN_PART(vector, vector_count(grid), part) {
     const Spot at = spot_of(grid, vector);
     if (at.x >= grid.width) continue;
     const int before = axis == 1 ? at.y : at.z, after = (axis == 1 ? grid.height : grid.depth) - 1 - before;

@@ -87,7 +87,13 @@ class Pipeline {
     if (!earlier) {
       decode();
       awaitDevice();
-      run.compute(session_, [this](std::size_t bytes, auto task) { return writers_.submit(bytes, std::move(task)); });
+      run.compute(
+          session_, [this](std::size_t bytes, auto task) { return writers_.submit(bytes, std::move(task)); },
+          [&](const Progress& steps) {
+            const std::scoped_lock guard(progressMutex_);
+            if (options_.onStep) options_.onStep(item.name, steps);
+            return true;
+          });
       journal_.add(run.result());
     }
     const CaseResult& result = earlier ? *earlier : run.result();

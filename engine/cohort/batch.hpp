@@ -28,6 +28,8 @@ struct BatchOptions {
   std::function<void(const BatchProgress&)> onStart;
   /// Called as each case is safely recorded, on one thread at a time.
   std::function<void(const CaseResult&, bool resumed, const BatchProgress&)> onCase;
+  /// Called with a case's name and the progress of its run, also on one thread at a time.
+  std::function<void(const std::string&, const Progress&)> onStep;
 };
 
 /// Reads "I/N". Throws Error.

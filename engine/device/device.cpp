@@ -130,6 +130,7 @@ struct Device::State {
   std::map<std::string, Buffer, std::less<>> constants;
   std::function<bool()> reclaim;
   std::function<void()> pulse;
+  std::uint64_t queuedLaunches = 0, queuedWork = 0;
 
   bool rehearsing = false;
   std::uint64_t rehearsedBytes = 0;
@@ -222,9 +223,9 @@ void Device::launch(const Kernel& kernel, std::size_t groups, std::span<const Ar
   State& state = *state_;
   Kernel sized = kernel;
   if (sized.group == 0) sized.group = state.capabilities.group;
+  std::uint64_t bytes = 0;
+  for (const Argument& argument : arguments) bytes += argument.bufferBytes;
   if (state.rehearsing || state.profile) {
-    std::uint64_t bytes = 0;
-    for (const Argument& argument : arguments) bytes += argument.bufferBytes;
     state.records.push_back({std::string(kernel.name), state.tag, groups * sized.group, bytes});
   }
   if (state.rehearsing) return state.programs.expect(sized);
@@ -235,11 +236,49 @@ void Device::launch(const Kernel& kernel, std::size_t groups, std::span<const Ar
   const cl_int status =
       state.queue.enqueueNDRangeKernel(built, cl::NullRange, groups * sized.group, sized.group, nullptr, event);
   if (status != CL_SUCCESS) requireSuccess(status, fmt::format("launch {}", kernel.name));
-  // Draining now and then also bounds the memory that the driver's queue takes.
-  const std::uint64_t period = !state.pulse ? 4096 : state.found.info.type == "cpu" ? 4 : 256;
-  if (++state.traffic.launches % period != 0) return;
+  ++state.traffic.launches;
+  ++state.queuedLaunches;
+  pace(bytes);
+}
+
+void Device::pace(std::uint64_t work) {
+  // A driver holds every launch that waits in its queue in memory.
+  constexpr std::uint64_t mostLaunches = 4096;
+  // Some milliseconds at least, beside which a wait costs nothing.
+  const std::uint64_t mostWork = std::uint64_t{state_->capabilities.computeUnits} << 27;
+  state_->queuedWork += work;
+  if (state_->queuedLaunches >= mostLaunches || (state_->pulse && state_->queuedWork >= mostWork)) drain();
+}
+
+void Device::drain() {
   finish();
-  if (state.pulse) state.pulse();
+  if (state_->pulse) state_->pulse();
+}
+
+void Device::launchInParts(const Kernel& kernel, std::size_t groups, Workload work,
+                           std::initializer_list<Argument> arguments) {
+  const Capabilities& device = state_->capabilities;
+  const std::size_t group = kernel.group == 0 ? device.group : kernel.group;
+  const std::size_t groupsAtOnce = device.computeUnits * (info().type == "cpu" ? 1 : 8 * device.group / group);
+  const std::uint64_t parts = partsFor(work, std::min(groups, groupsAtOnce), group);
+  std::vector<Argument> all(arguments);
+  all.emplace_back(Part{});
+  inParts(parts, [&](Part part) {
+    all.back() = part;
+    launch(kernel, std::clamp<std::size_t>((part.of(work.items) + group - 1) / group, 1, groups), all);
+  });
+  if (parts == 1 && !state_->rehearsing) pace(work.items * work.stepsEach / group);
+}
+
+void Device::inParts(std::uint64_t parts, const std::function<void(Part)>& enqueue) {
+  if (parts > 1) (state_->rehearsing ? state_->traffic.partsRehearsed : state_->traffic.partsBegun) += parts;
+  if (parts <= 1 || state_->rehearsing) return enqueue({});
+  const auto startOf = [parts](std::uint64_t index) { return static_cast<std::uint32_t>(Part::whole * index / parts); };
+  for (std::uint64_t index = 0; index < parts; ++index) {
+    enqueue({startOf(index), startOf(index + 1)});
+    ++state_->traffic.partsDone;
+    drain();
+  }
 }
 
 std::size_t Device::groupsFor(std::size_t count) const {
@@ -254,7 +293,9 @@ std::size_t Device::fewGroupsFor(std::size_t count) const {
 }
 
 void Device::finish() {
-  if (!state_->rehearsing) requireSuccess(state_->queue.finish(), "finish its work");
+  if (state_->rehearsing) return;
+  state_->queuedLaunches = state_->queuedWork = 0;
+  requireSuccess(state_->queue.finish(), "finish its work");
 }
 
 void Device::setPulse(std::function<void()> pulse) { state_->pulse = std::move(pulse); }

@@ -11,6 +11,7 @@
 #include "core/embedded.hpp"
 #include "device/buffer.hpp"
 #include "device/kernel.hpp"
+#include "device/parts.hpp"
 #include "voxql/report.hpp"
 
 namespace voxql {
@@ -51,6 +52,8 @@ struct Traffic {
   std::uint64_t launches = 0;
   std::uint64_t bytesToDevice = 0;
   std::uint64_t bytesFromDevice = 0;
+  /// Of work that was cut up. All its parts count as begun at once.
+  std::uint64_t partsRehearsed = 0, partsBegun = 0, partsDone = 0;
 };
 
 /// An OpenCL device with one in-order queue. For one thread at a time, except for hostMemory().
@@ -91,6 +94,12 @@ class Device {
   void launch(const Kernel& kernel, std::size_t groups, std::initializer_list<Argument> arguments) {
     launch(kernel, groups, std::span(arguments.begin(), arguments.size()));
   }
+  /// For a kernel that can take long, whose last parameter is the Part of its FOR_EACH_IN_PART. A launch has at most
+  /// `groups` groups.
+  void launchInParts(const Kernel& kernel, std::size_t groups, Workload work,
+                     std::initializer_list<Argument> arguments);
+  /// Has `enqueue` do each of so many parts, and after each waits and calls the pulse. A rehearsal has it do the whole.
+  void inParts(std::uint64_t parts, const std::function<void(Part)>& enqueue);
   /// Groups for a FOR_EACH over `count` things: on a GPU, one work-item for each.
   std::size_t groupsFor(std::size_t count) const;
   /// Groups that just fill the device, for a kernel that pays for each group, as a reduction does.
@@ -115,6 +124,10 @@ class Device {
   const Traffic& traffic() const;
 
  private:
+  /// Counts work that was enqueued, in bytes or steps, and waits for it once there is much.
+  void pace(std::uint64_t work);
+  void drain();
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -50,6 +50,10 @@ struct Call {
   void launchOver(const Kernel& kernel, std::size_t count, std::initializer_list<Argument> arguments) const {
     device.launch(kernel, device.groupsFor(count), arguments);
   }
+  /// The same for a FOR_EACH_IN_PART, which is for kernels whose work for a voxel grows with an argument.
+  void launchInParts(const Kernel& kernel, Workload work, std::initializer_list<Argument> arguments) const {
+    device.launchInParts(kernel, device.groupsFor(work.items), work, arguments);
+  }
   /// Launches a kernel whose last parameters are FORMULA_PARAMETERS.
   void launchWith(const BoundFormula& chain, Kernel kernel, std::size_t groups,
                   std::initializer_list<Argument> arguments) const;

@@ -91,9 +91,9 @@ Buffer slideFacesOnCpu(const Call& call, const CorrelationBox& box, const Binned
   if (localBytes + declaredLocalBytes > call.device.capabilities().localBytes) return {};
   const std::size_t strips = (call.layout.width + stripWidth - 1) / stripWidth;
   Buffer out = call.newImage();
-  call.launchOver(
+  call.launchInParts(
       {"correlation_faces_cpu", "correlate_faces", countBytes == 1 ? "-DFACE=uchar" : "-DFACE=ushort"},
-      strips * call.layout.depth * box.stretches,
+      {strips * call.layout.depth * box.stretches, columns * box.stretch * (2 * box.side(2) + 4 * vectors)},
       {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{localBytes}, out, stripWidth});
   return out;
 }
@@ -122,11 +122,13 @@ Buffer slideVoxels(const Call& call, const CorrelationBox& box, const BinnedImag
   const std::size_t group = std::min<std::size_t>(device.group, 64);
   const std::size_t items = layout.paddedVoxels() / layout.height * box.stretches;
   std::size_t groups = device.cpuShape ? call.device.groupsFor(items) : (items + group - 1) / group;
+  const Workload work{items, 2 * (box.stretch + box.radii[1]) * box.side(0) * box.side(2)};
   const std::size_t localBytes = 4 * (std::size_t{box.count + 32} / 32 * 32 + (box.count / 2 + 1) * group);
   // A count passes the box's size by one while a voxel has entered and another has yet to leave.
   if (!device.cpuShape && box.voxels() < 0xffff && localBytes + 256 <= device.localBytes) {
-    call.device.launch({"correlation", "correlate", box.binDefine() + " -DLOCAL_COUNTS", {}, group}, groups,
-                       {layout, box, image.bins, mixed, image.target, image.targetSums, LocalMemory{localBytes}, out});
+    call.device.launchInParts(
+        {"correlation", "correlate", box.binDefine() + " -DLOCAL_COUNTS", {}, group}, groups, work,
+        {layout, box, image.bins, mixed, image.target, image.targetSums, LocalMemory{localBytes}, out});
     return out;
   }
   const std::size_t wordsEach = std::size_t{box.count + 32} / 16 * 16;
@@ -135,8 +137,8 @@ Buffer slideVoxels(const Call& call, const CorrelationBox& box, const BinnedImag
   const std::size_t budget = std::min<std::uint64_t>(256 << 20, scratchBudget(call.device, 8, held));
   groups = std::clamp<std::size_t>(budget / (4 * wordsEach * group), 1, groups);
   const Buffer counts = call.newFilled(groups * group * wordsEach);
-  call.device.launch({"correlation", "correlate", box.binDefine(), {}, group}, groups,
-                     {layout, box, image.bins, mixed, image.target, image.targetSums, counts, out});
+  call.device.launchInParts({"correlation", "correlate", box.binDefine(), {}, group}, groups, work,
+                            {layout, box, image.bins, mixed, image.target, image.targetSums, counts, out});
   return out;
 }
 

@@ -12,20 +12,21 @@ Field neighbours(const Call& call) {
 }
 
 Field life(const Call& call) {
-  // A driver holds every launch that waits in its queue in memory.
-  constexpr std::uint32_t mostQueued = 4096;
   const Layout& layout = call.layout;
   // Long strips read fewer rows twice, but a small board needs short ones to fill a GPU.
   const std::uint32_t stripRows = call.device.capabilities().cpuShape ? 16 : std::clamp(layout.words >> 18, 1U, 8U);
   const std::size_t items = std::size_t{(layout.height + stripRows - 1) / stripRows} * layout.depth * layout.rowWords;
   const auto steps = static_cast<std::uint32_t>(call.values[1]);
   Buffer board = call.fields[0].buffer;
-  for (std::uint32_t step = 1; step <= steps; ++step) {
-    Buffer next = call.newMask();
-    call.launchOver({"life", "life_step"}, items, {layout, board, stripRows, next});
-    board = std::move(next);
-    if (step % mostQueued == 0) call.device.finish();
-  }
+  // A part has some thousands of launches, or fewer on a large board.
+  const std::uint32_t stepsInPart = std::min((1U << 30) / layout.words, 4096U);
+  call.device.inParts(steps / stepsInPart, [&](Part part) {
+    for (std::uint64_t left = part.of(steps); left > 0; --left) {
+      Buffer next = call.newMask();
+      call.launchOver({"life", "life_step"}, items, {layout, board, stripRows, next});
+      board = std::move(next);
+    }
+  });
   return {std::move(board)};
 }
 

@@ -24,7 +24,13 @@ void medianBySearch(const Call& call, const Field& image, std::uint32_t radius, 
   const Buffer wide = call.device.allocate(wideVoxels * (image.storage == Storage::float32 ? 4 : 2));
   const Kernel widen{"median_search", "median_widen", voxelDefine(image.storage)};
   call.launchOver(widen, wideVoxels / 2, {layout, image.buffer, margin, wide});
-  call.launchOver(widen.named("median_search"), layout.paddedVoxels() / 2, {layout, wide, margin, radius, out});
+  // One pass over the box for each bit of a voxel.
+  const std::uint64_t side = 2 * radius + 1;
+  const std::uint64_t box =
+      side * std::min<std::uint64_t>(side, layout.height) * std::min<std::uint64_t>(side, layout.depth);
+  const Workload work{layout.paddedVoxels() / (call.device.capabilities().cpuShape ? 16 : 2),
+                      box * 8 * sizeOf(image.storage)};
+  call.launchInParts(widen.named("median_search"), work, {layout, wide, margin, radius, out});
 }
 
 }  // namespace

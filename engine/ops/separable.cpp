@@ -44,12 +44,12 @@ Field windowPass(const Call& call, const Field& image, std::uint32_t axis, Foldi
   const Storage storage = folding.result(image.storage);
   Field out{call.newImage(storage), storage};
   const Kernel along{"window", "window_along_rows", folding.defines(image.storage)};
-  const std::size_t vectors = call.layout.paddedVoxels() / filterLanes;
+  const Workload work{call.layout.paddedVoxels() / filterLanes, 2 * weights.size()};
   if (axis == 0) {
-    call.launchOver(along, vectors, {call.layout, image.buffer, reach, table, folding.factor, out.buffer});
+    call.launchInParts(along, work, {call.layout, image.buffer, reach, table, folding.factor, out.buffer});
   } else {
-    call.launchOver(along.named("window_across_rows"), vectors,
-                    {call.layout, image.buffer, reach, table, folding.factor, out.buffer, axis});
+    call.launchInParts(along.named("window_across_rows"), work,
+                       {call.layout, image.buffer, reach, table, folding.factor, out.buffer, axis});
   }
   return out;
 }

@@ -133,7 +133,13 @@ void Run::uploadInputs() {
 }
 
 void Run::reportProgress() {
-  if (options_.progress && !options_.progress(progress_)) throw Cancelled();
+  if (!options_.progress) return;
+  // A rehearsal does not know the parts of a step whose size is computed.
+  const Traffic& now = device_.traffic();
+  const std::uint64_t parts = std::max((now.partsRehearsed - before_.partsRehearsed) * (options_.repeat + 1),
+                                       now.partsBegun - before_.partsBegun);
+  if (!options_.progress({progress_.done + now.partsDone - before_.partsDone, progress_.total + parts}))
+    throw Cancelled();
 }
 
 void Run::deliverImage(std::size_t index, std::span<const Field> channels) {
@@ -230,7 +236,6 @@ void Run::collectProfile() {
 }
 
 Result Run::execute() {
-  const Traffic before = device_.traffic();
   const std::uint64_t spilledBefore = engine_.residents.bytesSpilled(), compiledBefore = device_.programsCompiled();
   device_.beginRun();
   // What the cache holds for these inputs shapes the plan. Without it, kernels load while files are still decoding.
@@ -267,8 +272,8 @@ Result Run::execute() {
   reportProgress();
 
   Statistics& stats = result_.stats;
-  stats.bytesToDevice = device_.traffic().bytesToDevice - before.bytesToDevice;
-  stats.bytesFromDevice = device_.traffic().bytesFromDevice - before.bytesFromDevice;
+  stats.bytesToDevice = device_.traffic().bytesToDevice - before_.bytesToDevice;
+  stats.bytesFromDevice = device_.traffic().bytesFromDevice - before_.bytesFromDevice;
   stats.peakDeviceBytes = device_.peakBytes();
   stats.bytesSpilled = engine_.residents.bytesSpilled() - spilledBefore;
   stats.cacheHits = cacheView_ ? cacheView_->hits() : 0;

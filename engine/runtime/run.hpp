@@ -52,7 +52,9 @@ class Run {
   Plan plan_;
   std::map<std::size_t, std::vector<double>> lists_;
   Saver saver_;
+  /// In steps, without the parts of long ones.
   Progress progress_;
+  const Traffic before_ = device_.traffic();
 };
 
 }  // namespace voxql

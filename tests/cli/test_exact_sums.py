@@ -68,3 +68,13 @@ def exact(module_voxql, write_nifti):
 def test_sums_are_exact(module_voxql, exact, sharing):
     text, wanted = exact
     assert module_voxql.prints(text, env=sharing) == wanted
+
+
+def test_filters_add_in_one_order(voxql, write_nifti):
+    """One work-item adds up a voxel's whole window. The exact sums show a change in any voxel."""
+    rng = np.random.default_rng(11)
+    write_nifti(voxql.folder / "u.nii", (rng.standard_normal(SHAPE) * 10 ** rng.uniform(-3, 9, SHAPE)).astype("f4"))
+    calls = ["gaussian(u, 2)", "meanFilter(u, 2)", "meanFilter(u, 20)", "haar(u)", "ihaar(u)", "gradient(u)"]
+    text = 'load m = "u.nii" let u = intensity(m)' + "".join(f' print "{call}" sum({call}, tt)' for call in calls)
+    first, *others = (voxql.prints(text, env=sharing) for sharing in SHARINGS)
+    assert others == [first, first]

@@ -66,7 +66,8 @@ TEST_CASE("a glider comes round the torus") {
   for (const Point at : {Point{1, 0}, {2, 1}, {0, 2}, {1, 2}, {2, 2}}) glider[indexOf(grid, at)] = 1;
   Trial trial(grid);
   trial.bindMask("a", glider);
-  trial.expect(fmt::format("life(a, {})", smallOnly() ? 20 : 4 * 37 * 29), glider);
+  // Three times, which is long enough to be cut into parts.
+  trial.expect(fmt::format("life(a, {})", smallOnly() ? 20 : 3 * 4 * 37 * 29), glider);
   trial.run();
 }
 

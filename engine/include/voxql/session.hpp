@@ -62,7 +62,8 @@ struct RunOptions : Parameters {
   /// Evaluate every node this many more times, and report the median compute time.
   int repeat = 0;
 
-  /// Called on the running thread between steps. Return false, or throw, to stop; false gives Cancelled.
+  /// Called on the running thread between steps, and between the parts of a long one, which Progress counts as steps.
+  /// Return false, or throw, to stop; false gives Cancelled.
   std::function<bool(const Progress&)> progress;
   /// Stands in for readImage. It may be called on several threads at once.
   std::function<LoadedImage(const std::filesystem::path&)> read;

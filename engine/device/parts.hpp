@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// A launch cannot be stopped, and says nothing until it ends. So work that would take long is cut into parts.
+namespace voxql {
+
+/// `Part` of kernels/common.cl.
+struct Part {
+  static constexpr std::uint32_t whole = 1U << 31;
+  std::uint32_t from = 0, to = whole;
+
+  /// How many of `count` things fall in it.
+  std::uint64_t of(std::uint64_t count) const { return count * to / whole - count * from / whole; }
+};
+
+/// An estimate of a kernel's work, which only decides how it is cut.
+struct Workload {
+  std::size_t items = 0;
+  /// The most that an item takes, in steps of a few instructions, or of a nanosecond on a CPU.
+  std::uint64_t stepsEach = 0;
+};
+
+/// Into how many parts of well under a second to cut work, for a device that runs `groups` groups of `group`
+/// work-items at once. Work of a few seconds stays whole, and no part leaves the device half idle.
+std::uint64_t partsFor(Workload work, std::size_t groups, std::size_t group);
+
+}  // namespace voxql
