@@ -12,6 +12,7 @@
 #include "graph/program.hpp"
 #include "graph/settings.hpp"
 #include "graph/source_files.hpp"
+#include "io/save_rules.hpp"
 #include "parser/excerpt.hpp"
 
 namespace voxql {
@@ -38,7 +39,7 @@ class Compiler {
     }
     for (std::size_t index = 0; index < points.size(); ++index) expand(points[index], index);
     markUsedLoads();
-    if (options_.warnOfPrecedence && !scripts_.empty()) warnOfUnreachedFaults(scripts_.front());
+    if (options_.isCheck && !scripts_.empty()) warnOfUnreachedFaults(scripts_.front());
     return std::move(program_);
   }
 
@@ -139,21 +140,21 @@ class Compiler {
   }
 
   void claimPath(const Goal& save) {
-    // A save to either file of a NIfTI pair writes both.
-    std::filesystem::path path = save.label;
-    if (path.extension() == ".img") path.replace_extension(".hdr");
-    if (path.extension() == ".IMG") path.replace_extension(".HDR");
-    const auto [entry, isNew] = savedPaths_.try_emplace(pathIdentity(path), program_.goals.size());
-    if (isNew) return;
-    const Goal& earlier = program_.goals[entry->second];
-    const std::string other = earlier.point == save.point ? "the other is at " + describePlace(earlier.origin, program_)
-                                                          : "each point of a sweep needs a path or a folder of its own";
-    throw program_.errorAt(save.origin, fmt::format("two saves write to the same path, \"{}\"; {}", save.label, other));
+    for (const std::filesystem::path& file : io::filesOfSave(save.label)) {
+      const std::size_t claimant = savedPaths_.try_emplace(pathIdentity(file), program_.goals.size()).first->second;
+      if (claimant == program_.goals.size()) continue;
+      const Goal& earlier = program_.goals[claimant];
+      const std::string other = earlier.point == save.point
+                                    ? "the other is at " + describePlace(earlier.origin, program_)
+                                    : "each point of a sweep needs a path or a folder of its own";
+      throw program_.errorAt(save.origin,
+                             fmt::format("two saves write to the same path, \"{}\"; {}", file.string(), other));
+    }
   }
 
   /// A check is silent on this, since it is often made without the settings of a run.
   void warnOfUnfilledSetting(const Statement& save, const TextMap& settings) {
-    if (options_.warnOfPrecedence || program_.warnings.size() >= mostWarnings) return;
+    if (options_.isCheck || program_.warnings.size() >= mostWarnings) return;
     TextMap blanked;
     for (const auto& setting : settings) blanked[setting.first] = "/";
     const std::string advice = unfilledSettingAdvice(fillSettings(save.text, blanked));

@@ -69,7 +69,8 @@ class Linker {
       throw program_.errorAt({source, error.offset()}, error.what());
     }
     terms_ += open_.back().syntax.terms;
-    if (options_.warnOfPrecedence) warnOfPrecedence(open_.back());
+    // Points whose settings choose other imports open the same files again.
+    if (std::ranges::count(program_.sources, name, &SourceText::name) == 1) warnOfPrecedence(open_.back());
   }
 
   void warnOfPrecedence(const OpenFile& file) {

@@ -62,7 +62,8 @@ struct CompileOptions {
   std::vector<Parameters> points{{}};
   std::vector<std::string> boundImages;
   std::vector<std::string> wanted;
-  bool warnOfPrecedence = false;
+  /// A check also warns of faults in lets that nothing uses, and is silent on settings that have no value.
+  bool isCheck = false;
   SourceReader sources;
 };
 

@@ -42,16 +42,18 @@ void requireRoomToUpload(const Device& device, std::uint64_t bytes) {
   }
 }
 
-Buffer newFlag(Device& device) {
-  Buffer flag = device.allocate(sizeof(std::uint32_t));
-  device.launch({"numbers", "fill_words"}, 1, {flag, 1U, 0U});
-  return flag;
+using Flags = std::array<std::uint32_t, 2>;
+
+Buffer newFlags(Device& device) {
+  Buffer flags = device.allocate(sizeof(Flags));
+  device.launch({"numbers", "fill_words"}, 1, {flags, 2U, 0U});
+  return flags;
 }
 
-bool isRaised(Device& device, const Buffer& flag) {
-  std::uint32_t raised = 0;
-  device.read(flag, std::as_writable_bytes(std::span(&raised, 1)));
-  return raised != 0;
+Flags readFlags(Device& device, const Buffer& buffer) {
+  Flags flags{};
+  if (buffer) device.read(buffer, std::as_writable_bytes(std::span(flags)));
+  return flags;
 }
 
 }  // namespace
@@ -62,26 +64,28 @@ UploadedImage uploadImage(Device& device, const Image& image) {
   const bool floating = image.type() == VoxelType::float32 || image.type() == VoxelType::float64;
   const Kernel pad{
       "upload", "pad_rows",
-      fmt::format("{} -DSOURCE={}{}", voxelDefine(storage), openClName(image.type()), floating ? " -DFLOATING" : "")};
+      fmt::format("{} -DSOURCE={} -DFLOATING={:d} -DMAY_ROUND={:d}", voxelDefine(storage), openClName(image.type()),
+                  floating, storage == Storage::float32 && image.type() != VoxelType::float32)};
   const auto channels = static_cast<std::uint32_t>(image.channels());
   requireRoomToUpload(device, channels * layout.imageBytes(storage) + image.byteCount() / layout.rows());
   UploadedImage uploaded;
   for (std::uint32_t channel = 0; channel < channels; ++channel) {
     uploaded.channels.push_back({device.allocate(layout.imageBytes(storage)), storage});
   }
-  const Buffer nonFinite = floating ? newFlag(device) : Buffer();
+  const Buffer flags = storage == Storage::float32 ? newFlags(device) : Buffer();
   const Staging staging(device, layout, image.byteCount(), uploaded.channels);
   for (std::uint32_t first = 0; first < layout.rows(); first += staging.rows) {
     const auto rows = static_cast<std::uint32_t>(std::min<std::size_t>(staging.rows, layout.rows() - first));
     if (!device.rehearsing())
       device.write(staging.buffer, {image.data() + first * staging.rowBytes, rows * staging.rowBytes});
     for (std::uint32_t channel = 0; channel < channels; ++channel) {
-      device.launch(
-          pad, device.groupsFor(std::size_t{rows} * layout.rowWords * 4),
-          {layout, staging.buffer, first, rows, channel, channels, uploaded.channels[channel].buffer, nonFinite});
+      device.launch(pad, device.groupsFor(std::size_t{rows} * layout.rowWords * 4),
+                    {layout, staging.buffer, first, rows, channel, channels, uploaded.channels[channel].buffer, flags});
     }
   }
-  uploaded.hadNonFinite = floating && isRaised(device, nonFinite);
+  const Flags raised = readFlags(device, flags);
+  uploaded.hadNonFinite = raised[0] != 0;
+  uploaded.hadRounded = raised[1] != 0;
   return uploaded;
 }
 
@@ -105,10 +109,10 @@ Image downloadImage(Device& device, const Grid& grid, std::span<const Field> cha
 }
 
 bool sameVoxels(Device& device, const Buffer& a, const Buffer& b) {
-  const Buffer differ = newFlag(device);
+  const Buffer differ = newFlags(device);
   const auto vectors = static_cast<std::uint32_t>(a.bytes() / 16);
   device.launch({"same_bytes", "compare_buffers"}, device.groupsFor(vectors), {a, b, vectors, differ});
-  return !isRaised(device, differ);
+  return readFlags(device, differ)[0] == 0;
 }
 
 }  // namespace voxql

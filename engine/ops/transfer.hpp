@@ -12,6 +12,8 @@ struct UploadedImage {
   std::vector<Field> channels;
   /// Whether a NaN or an infinity became 0.
   bool hadNonFinite = false;
+  /// Whether a whole number became another.
+  bool hadRounded = false;
 };
 
 /// One padded field for each channel, in the narrowest storage that holds the image's type.

@@ -53,8 +53,8 @@ bool Engine::haveSameVoxels(const ResidentImage& a, const ResidentImage& b) {
 std::shared_ptr<ResidentImage> Engine::upload(const Image& image, bool recognise) {
   if (image.empty()) throw Error("an image has no voxels");
   UploadedImage uploaded = uploadImage(device, image);
-  auto resident =
-      std::make_shared<ResidentImage>(ResidentImage{image.grid(), {}, uploaded.hadNonFinite, cache.freshKey(), id_});
+  auto resident = std::make_shared<ResidentImage>(
+      ResidentImage{image.grid(), {}, uploaded.hadNonFinite, uploaded.hadRounded, cache.freshKey(), id_});
   for (Field& channel : uploaded.channels) resident->channels.push_back(residents.adopt(std::move(channel)));
   if (!recognise) return resident;
 

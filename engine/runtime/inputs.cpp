@@ -42,6 +42,18 @@ bool inSameSpace(const Grid& a, const Grid& b) {
   return same;
 }
 
+/// `flat`, which is squeezed, with the axes of `shape`.
+Grid withAxesOf(const Grid& shape, Grid flat) {
+  if (shape.dimension == flat.dimension) return flat;
+  const int dropped = shape.size[2] == 1 ? 2 : shape.size[1] == 1 ? 1 : 0;
+  const auto moveBack = [dropped](auto* axes) { std::rotate(axes + dropped, axes + 2, axes + 3); };
+  flat.dimension = 3;
+  moveBack(flat.size.data());
+  moveBack(flat.spacing.data());
+  for (std::size_t row = 0; row < 9; row += 3) moveBack(&flat.direction[row]);
+  return flat;
+}
+
 std::string nameOf(const Load& load) {
   return load.path.empty() ? "the image " + load.name : '"' + load.path.string() + '"';
 }
@@ -81,6 +93,17 @@ LoadedImage Inputs::boundImage(std::size_t index) const {
   return {image};
 }
 
+LoadedImage Inputs::readFile(const Load& load, const ImageAllocator& allocate) const try {
+  return options_.read ? options_.read(load.path) : readImage(load.path, allocate);
+} catch (const Cancelled&) {
+  throw;
+} catch (const Error&) {
+  std::error_code fault;
+  if (load.used || exists(load.path, fault) || fault) throw;
+  const std::string cause = fmt::format("there is no file {}, but nothing uses `{}`", nameOf(load), load.name);
+  return {{}, {Error(cause, program_.locate(load.origin)).what()}};
+}
+
 void Inputs::obtain(std::size_t index) {
   Source& source = sources_[index];
   const Load& load = program_.loads[index];
@@ -94,12 +117,10 @@ void Inputs::obtain(std::size_t index) {
   };
   try {
     try {
-      LoadedImage loaded = load.path.empty() ? boundImage(index)
-                           : options_.read   ? options_.read(load.path)
-                                             : readImage(load.path, allocate);
+      LoadedImage loaded = load.path.empty() ? boundImage(index) : readFile(load, allocate);
       const Image& image = loaded.image;
       announce(source.handle ? ImageHeader{source.handle->grid, {}, static_cast<int>(source.handle->channels.size())}
-                             : ImageHeader{image.grid(), image.type(), image.channels()});
+                             : ImageHeader{image.grid(), image.type(), image.empty() ? 0 : image.channels()});
       source.decodedAt = started_.milliseconds();
       source.imagePromise.set_value(std::move(loaded));
     } catch (const Cancelled&) {
@@ -116,7 +137,7 @@ void Inputs::obtain(std::size_t index) {
 
 ImageHeader Inputs::header(std::size_t index) const {
   ImageHeader header = sources_[index].header.get();
-  header.grid = withSpacing(header.grid, options_.spacing);
+  if (header.channels > 0) header.grid = withSpacing(header.grid, options_.spacing);
   return header;
 }
 
@@ -128,21 +149,45 @@ void Inputs::throwIfFailed() const {
   }
 }
 
-void Inputs::describe(Report& report) const {
+bool Inputs::isBare(std::size_t index) const {
+  const Grid& grid = sources_[index].header.get().grid;
+  return program_.loads[index].path.empty() && grid == Grid{grid.dimension, grid.size};
+}
+
+std::size_t Inputs::leader() const {
+  std::size_t bare = size();
   for (std::size_t index = 0; index < size(); ++index) {
-    const Load &load = program_.loads[index], &firstLoad = program_.loads[0];
-    const Grid grid = header(index).grid.squeezed(), first = header(0).grid.squeezed();
+    if (header(index).channels == 0) continue;
+    if (!isBare(index)) return index;
+    bare = std::min(bare, index);
+  }
+  return bare;
+}
+
+Grid Inputs::grid() const {
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (header(index).channels > 0) return withAxesOf(header(index).grid, header(leader()).grid.squeezed());
+  }
+  return Grid::plane(1, 1);
+}
+
+void Inputs::describe(Report& report) const {
+  const std::size_t leading = leader();
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (header(index).channels == 0) continue;
+    const Load &load = program_.loads[index], &firstLoad = program_.loads[leading];
+    const Grid grid = header(index).grid.squeezed(), first = header(leading).grid.squeezed();
     if (grid.size != first.size) {
       throw errorAtLoad(program_, load,
                         fmt::format("all images must have one size, but {} is {} and {} is {}", nameOf(load),
                                     describeSize(grid), nameOf(firstLoad), describeSize(first)));
     }
-    if (!inSameSpace(first, grid)) {
+    if (!isBare(index) && !inSameSpace(first, grid)) {
       report.warnings.push_back(fmt::format(
           "{} lies in another physical space (spacing, origin or direction) than {}, whose geometry is used",
           nameOf(load), nameOf(firstLoad)));
     }
-    report.inputs.push_back({load.name, load.path.string(), grid});
+    report.inputs.push_back({load.name, load.path.string(), isBare(index) ? first : grid});
   }
 }
 

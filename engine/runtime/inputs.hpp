@@ -17,7 +17,8 @@ namespace voxql {
 struct ImageHeader {
   Grid grid;
   VoxelType type = VoxelType::float32;
-  int channels = 1;
+  /// 0 for a file that is missing, and that nothing needs.
+  int channels = 0;
 };
 
 using Handles = std::map<std::string, std::shared_ptr<ResidentImage>>;
@@ -41,6 +42,8 @@ class Inputs {
 
   /// Throws Error unless all have one size, and adds them to the report with any warning about their geometry.
   void describe(Report& report) const;
+  /// The first input's, not squeezed. A bare array takes the geometry of the first input that has any.
+  Grid grid() const;
   /// From the start until the last file was decoded.
   double decodeMilliseconds() const;
 
@@ -56,6 +59,10 @@ class Inputs {
 
   void obtain(std::size_t index);
   LoadedImage boundImage(std::size_t index) const;
+  LoadedImage readFile(const Load& load, const ImageAllocator& allocate) const;
+  bool isBare(std::size_t index) const;
+  /// The input that the others are compared with; size() if there is none.
+  std::size_t leader() const;
 
   const Program& program_;
   const RunOptions& options_;

@@ -1,5 +1,9 @@
 #include "runtime/prepare.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "io/save_rules.hpp"
 #include "passes/plan.hpp"
 
@@ -36,11 +40,11 @@ std::vector<NodeId> goalNodes(const Program& program) {
   return nodes;
 }
 
-Program prepareProgram(const Specification& specification, const RunOptions& options, bool warnOfPrecedence) {
+Program prepareProgram(const Specification& specification, const RunOptions& options, bool isCheck) {
   if (!options.want.empty() && options.points.size() > 1)
     throw Error("a sweep cannot return images by name; save them");
   if (options.repeat < 0) throw Error("the number of repeats cannot be negative");
-  CompileOptions wishes{pointsOf(options), {}, options.want, warnOfPrecedence, options.sources};
+  CompileOptions wishes{pointsOf(options), {}, options.want, isCheck, options.sources};
   for (const auto& [name, image] : options.images) wishes.boundImages.push_back(name);
   Program program = compile(specification, wishes);
   checkEachSave(program, io::requireKnownFormat);
@@ -54,6 +58,18 @@ Program prepareProgram(const Specification& specification, const RunOptions& opt
 
 void requireSavable(const Program& program, const Grid& grid) {
   checkEachSave(program, [&grid](const std::string& path) { io::requireWritable(path, grid); });
+}
+
+void requireInputKept(const Program& program, const std::string& name, std::span<const std::filesystem::path> files) {
+  checkEachSave(program, [&](const std::string& path) {
+    std::error_code missing;
+    for (const std::filesystem::path& written : io::filesOfSave(path)) {
+      if (!exists(written, missing)) continue;
+      if (std::ranges::none_of(files, [&](const auto& file) { return equivalent(written, file, missing); })) continue;
+      throw Error(fmt::format("this save would replace the input `{}`, whose file is {}; choose another name or folder",
+                              name, written.string()));
+    }
+  });
 }
 
 Outline check(const Specification& specification, const RunOptions& options) {

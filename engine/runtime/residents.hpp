@@ -30,6 +30,7 @@ struct ResidentImage {
   Grid grid;
   std::vector<std::shared_ptr<Resident>> channels;
   bool hadNonFinite = false;
+  bool hadRounded = false;
   /// Equal only for images with the same voxels.
   std::uint64_t identity = 0;
   /// Of the session that holds it.

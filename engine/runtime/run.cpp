@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/limits.hpp"
 #include "ops/transfer.hpp"
 #include "runtime/plan_text.hpp"
 #include "runtime/prepare.hpp"
@@ -39,7 +40,7 @@ Run::Run(Engine& engine, const Program& program, const RunOptions& options, cons
       options_(options),
       inputs_(inputs),
       result_(std::move(result)),
-      grid_(result_.inputs.empty() ? Grid::plane(1, 1) : result_.inputs[0].grid),
+      grid_(inputs.grid().squeezed()),
       usesCache_(engine.cachesResults && options.repeat == 0),
       used_(inputs.size()),
       uploaded_(inputs.size()),
@@ -50,8 +51,10 @@ Run::Run(Engine& engine, const Program& program, const RunOptions& options, cons
     if (!live[id]) continue;
     const Node& node = program.graph[id];
     ++result_.stats.nodes;
-    if (inputs.size() == 0 && (node.type == Type::mask || node.type == Type::image)) {
-      throw program.errorAt(node.origin, "no image is loaded, so there is no grid to compute on; add a `load`");
+    if (result_.inputs.empty() && (node.type == Type::mask || node.type == Type::image)) {
+      const std::string advice =
+          inputs.size() == 0 ? "add a `load`" : fmt::format("there is no file \"{}\"", program.loads[0].path.string());
+      throw program.errorAt(node.origin, "no image is loaded, so there is no grid to compute on; " + advice);
     }
     for (const NodeId operand : node.operands()) {
       if (program.graph[operand].op == Op::input) used_[static_cast<std::size_t>(program.graph[operand].value)] = true;
@@ -119,6 +122,7 @@ void Run::uploadInputs() {
     const LoadedImage& loaded = inputs_.image(index);
     const std::string& name = program_.loads[index].name;
     result_.warnings.insert(result_.warnings.end(), loaded.warnings.begin(), loaded.warnings.end());
+    requireInputKept(program_, name, loaded.files);
     try {
       if (used_[index] && !uploaded_[index]) uploaded_[index] = engine_.upload(loaded.image, usesCache_);
     } catch (const Error& error) {
@@ -126,6 +130,12 @@ void Run::uploadInputs() {
     }
     if (uploaded_[index] && uploaded_[index]->hadNonFinite) {
       result_.warnings.push_back(fmt::format("the image {} has NaN or infinite voxels, which are read as 0", name));
+    }
+    if (used_[index] && uploaded_[index]->hadRounded) {
+      result_.warnings.push_back(
+          fmt::format("the image {} has whole numbers past {} that float32 rounds, so as a number image some that "
+                      "differ become equal",
+                      name, limits::label));
     }
   }
   device_.finish();
@@ -146,7 +156,7 @@ void Run::deliverImage(std::size_t index, std::span<const Field> channels) {
   const Goal& goal = program_.goals[index];
   const Node& node = plan_.graph[plan_.outputs[index]];
   const bool isWanted = goal.kind == Goal::Kind::want;
-  const Grid grid = isWanted ? inputs_.header(0).grid : grid_;
+  const Grid grid = isWanted ? inputs_.grid() : grid_;
   Image image;
   if (channels.empty()) {
     // A bound image's memory is the caller's, so it must not be handed on.

@@ -50,7 +50,7 @@ struct Session::State {
     }
     const Inputs inputs(program, options, handles, allocator());
     inputs.describe(result);
-    if (!result.inputs.empty()) requireSavable(program, result.inputs[0].grid);
+    if (!result.inputs.empty()) requireSavable(program, inputs.grid().squeezed());
 
     const Stopwatch waiting;
     Engine& started = engine();

@@ -54,7 +54,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Specification specification{std::string(data, data + size), "main.imgql"};
   if (leavesFolder(specification.text)) return 0;
 
-  CompileOptions options{.points = {{.settings = {{"KEY", "lib"}, {"KEYS", "$KEY"}}}}, .warnOfPrecedence = true};
+  CompileOptions options{.points = {{.settings = {{"KEY", "lib"}, {"KEYS", "$KEY"}}}}, .isCheck = true};
   if (size % 4 == 1) options.points.push_back({{{"KEY", "stdlib"}}, {{"level", "2"}}, "second"});
   if (size % 4 == 2) options.boundImages = options.wanted = {"scan"};
   // libFuzzer writes its corpus and findings under the folder in which it was started.

@@ -82,7 +82,7 @@ TEST_CASE("a number that is spelt with letters yields to a definition") {
 }
 
 TEST_CASE("a check warns of a dot that seems a decimal point") {
-  CHECK(compiled("print \"\" volume(x >.5)", {.warnOfPrecedence = true}).warnings ==
+  CHECK(compiled("print \"\" volume(x >.5)").warnings ==
         std::vector<std::string>{"main.imgql:1:19: the dot belongs to the operator '>.', so this number is 5, not "
                                  "0.5; write '>. 5' or '>. 0.5'"});
 }
@@ -96,15 +96,15 @@ TEST_CASE("a node's origin is the user's call, not the library's") {
   }
 }
 
-TEST_CASE("only a check warns, of precedence and of faults in unused lets") {
+TEST_CASE("a run warns of precedence, and a check also of faults in unused lets") {
   const std::string text = "let unused = bordre\nprint \"\" 8 - 4 - 2";
-  CHECK(compiled(text).warnings.empty());
-  const std::vector<std::string> warnings = compiled(text, {.warnOfPrecedence = true}).warnings;
+  const std::vector<std::string> warnings = compiled(text, {.isCheck = true}).warnings;
   REQUIRE(warnings.size() == 2);
   CHECK(warnings[0] == "main.imgql:2:12: ImgQL has no operator precedence, so this is read as 8 - (4 - 2)");
+  CHECK(compiled(text, {.points = {{}, {}}}).warnings == std::vector{warnings[0]});
   CHECK(warnings[1] == "main.imgql:1:14: in an unused let: unknown name 'bordre'; did you mean 'border'?");
 
-  const Program many = compiled(repeated("let a = 8 - 4 - 2\n", 150), {.warnOfPrecedence = true});
+  const Program many = compiled(repeated("let a = 8 - 4 - 2\n", 150), {.isCheck = true});
   CHECK(many.warnings.size() == 100);
   checkHolds(many.warnings.back(), "50 more");
 }

@@ -70,7 +70,7 @@ TEST_CASE("no depth of input needs a deep stack") {
   constexpr std::size_t depth = 100'000;
   std::string lets = "let a = border\n" + repeated("let a = near(a)\n", depth);
   onSmallStack([&] {
-    const auto nodes = [](const std::string& text) { return compiled(text, {.warnOfPrecedence = true}).graph.size(); };
+    const auto nodes = [](const std::string& text) { return compiled(text, {.isCheck = true}).graph.size(); };
     CHECK(nodes(lets + "save \"a.nii\" a") == depth + 1);
     CHECK(nodes("print \"\" " + repeated("1 - ", depth) + "1") == depth + 1);
     CHECK(nodes("save \"a.nii\" " + repeated("N ", depth) + "border") == depth + 1);

@@ -52,7 +52,8 @@ TEST_CASE("every name of every row can be called, gives its stated type, and is 
       const Program program = withValue(call, overload.result);
       const Node& node = program.graph[program.goals.at(0).node];
       CHECK_MESSAGE(node.type == overload.result, call);
-      CHECK_MESSAGE(node.op == overload.row->meaning.op.value_or(node.op), call);
+      if (const std::optional<Op> op = overload.row->meaning.op) CHECK_MESSAGE(node.op == *op, call);
+      CHECK(formulas(program) == formulas(withValue(sampleCall(overload.names.front(), overload), overload.result)));
       checkHolds(listing, fmt::format(" {} ", name));
     }
     checkHolds(listing, overload.signature());
@@ -112,7 +113,7 @@ TEST_CASE("the specifications that ship with voxql are checked without a warning
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
       const std::filesystem::path& path = entry.path();
       if (path.extension() != ".imgql") continue;
-      CHECK_MESSAGE(compile(Specification::fromFile(path), {.warnOfPrecedence = true}).warnings.empty(), path.string());
+      CHECK_MESSAGE(compile(Specification::fromFile(path), {.isCheck = true}).warnings.empty(), path.string());
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bound_scan.hpp"
+#include "report/value_text.hpp"
 
 namespace voxql::test {
 namespace {
@@ -40,11 +41,19 @@ const std::map<char, std::vector<std::string>> patterns{
       "pdt(A) =. R",
       "erode(A, R)",
       "ifB(K < K, A, A)",
-      "between(K, K, U)"}},
+      "between(K, K, U)",
+      "argmax(U, A)",
+      "argmin(abs(U), !A)"}},
     {'U',
      {"U + U", "U - U", "U * U", "U / U", "U +. K", "K .- U", "U *. K", "U /. K", "U *. 1", "U +. 0", "U -. 0",
       "abs(U)", "mask(U, A)", "overlayB(A, U, U)", "x + U", "dt(A)", "mask(dt(A), A)", "lcc(A)", "ifN(K < K, U, U)"}},
-    {'K', {"max(U) ./. 2", "min(U)", "volume(A) ./. 50", "K .+. K", "components(A)"}}};
+    {'K',
+     {"max(U) ./. 2", "min(U)", "volume(A) ./. 50", "K .+. K", "components(A)", "sum(U, A)", "avg(U, A)", "std(U, A)",
+      "physicalVolume(near(A))"}},
+    // Each is printed, and holds a chain for the reduction to take in.
+    {'P',
+     {"sum(U - U, A & A)", "avg(abs(U), U >. K)", "std(U *. K, !A)", "volume(near(A) \\ A)", "volume((U <= U) | A)",
+      "max(mask(U, A))", "min(U + x)", "histogram(U +. K, A | A, -20, 120, 7)"}}};
 
 /// Draws `let`s, each from earlier ones, so that nodes have several readers.
 class FormulaDrawer {
@@ -56,6 +65,10 @@ class FormulaDrawer {
     std::string body;
     for (const char letter : oneOf(patterns.at(type))) body += operandFor(letter, body);
     const std::string name = fmt::format("v{}", count_++);
+    if (type == 'P') {
+      text += fmt::format("print \"{}\" {}\n", name, body);
+      return name;
+    }
     text += fmt::format("let {} = {}\n", name, body);
     return names_[type].emplace_back(name);
   }
@@ -97,6 +110,8 @@ TEST_CASE("random formulas give the same bits with the passes on and off") {
       const char type = drawer.anyType();
       const std::string name = drawer.draw(type);
       if (step % 6 == 0) options.want.push_back(type == 'K' ? drawer.draw('A') : name);
+      if (step % 12 == 0) drawer.draw('P');
+      if (type == 'K') drawer.text += fmt::format("print \"{0}\" {0}\n", name);
     }
     CAPTURE(drawer.text);
     const Result rewritten = runOnScan(drawer.text, options);
@@ -104,6 +119,9 @@ TEST_CASE("random formulas give the same bits with the passes on and off") {
     const Result plain = runOnScan(drawer.text, options);
     for (const std::string& name : options.want) {
       CHECK_MESSAGE(sameVoxels(rewritten.images.at(name), plain.images.at(name)), name);
+    }
+    for (const Print& print : plain.prints) {
+      CHECK_MESSAGE(exactText(rewritten.value(print.label)) == exactText(print.value), print.label);
     }
   }
 }
