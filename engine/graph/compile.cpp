@@ -140,7 +140,13 @@ class Compiler {
   }
 
   void claimPath(const Goal& save) {
-    for (const std::filesystem::path& file : io::filesOfSave(save.label)) {
+    std::vector<std::filesystem::path> files;
+    try {
+      files = io::filesOfSave(save.label);
+    } catch (const Error& error) {
+      throw program_.errorAt(save.origin, error.cause());
+    }
+    for (const std::filesystem::path& file : files) {
       const std::size_t claimant = savedPaths_.try_emplace(pathIdentity(file), program_.goals.size()).first->second;
       if (claimant == program_.goals.size()) continue;
       const Goal& earlier = program_.goals[claimant];

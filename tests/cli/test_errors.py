@@ -47,6 +47,7 @@ def test_faults_in_files_come_before_any_compute(voxql, scan, refused, write_nif
     write_nifti(voxql.folder / "small.nii", np.zeros((2, 3, 4), "u1"))
     error = refused(voxql.write(scan + 'save "first.nii" u\n' + fault))
     assert all(word in error["message"] for word in words)
+    assert (error["file"], error["line"]) == ("spec.imgql", scan.count("\n") + 2)
     assert not (voxql.folder / "first.nii").exists()
 
 
