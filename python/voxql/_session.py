@@ -221,21 +221,14 @@ def _naming(subject: str) -> Iterator[None]:
 
 def _bind(images: Mapping[str, object]) -> tuple[dict[str, Volume], dict[bytes, _core.Image | _core.ImageHandle]]:
     volumes: dict[str, Volume] = {}
-    for name, image in images.items():
-        with _naming(f'the image "{name}"'):
-            volumes[name] = image._volume if isinstance(image, ImageHandle) else to_volume(image)
-    placed = [volume for volume in volumes.values() if volume.geometry]
     bound: dict[bytes, _core.Image | _core.ImageHandle] = {}
     for name, image in images.items():
-        volume = volumes[name]
         if isinstance(image, ImageHandle):
-            bound[encoded(name)] = image._resident
+            volumes[name], bound[encoded(name)] = image._volume, image._resident
             continue
-        # A bare array lies where the other images do. Its 1 mm would else be the run's, if its name came first.
-        if volume.geometry is None and (other := next((one for one in placed if one.extent == volume.extent), None)):
-            volume = Volume(volume.voxels.reshape(*other.shape, volume.voxels.shape[-1]), other.geometry)
         with _naming(f'the image "{name}"'):
-            bound[encoded(name)] = to_engine(volume)
+            volumes[name] = to_volume(image)
+            bound[encoded(name)] = to_engine(volumes[name])
     return volumes, bound
 
 

@@ -14,6 +14,7 @@ except ImportError as missing:
 
 from . import _arguments, _core
 from ._arguments import FilePath, Parameter, Parameters, Spacing, encoded, parameter_text, text_map
+from ._errors import warn_caller
 from ._worker import Job
 
 __all__ = ["run_cohort"]
@@ -63,6 +64,7 @@ def run_cohort(
     table.attrs["warnings"] = {}
     for name, warning in dict.fromkeys(warnings):
         table.attrs["warnings"].setdefault(name, []).append(warning)
+    warn_caller(dict.fromkeys(warning for _, warning in warnings))
     return table
 
 

@@ -92,6 +92,12 @@ def test_cases_from_python(client, study, program):
         assert_same(run_cohort(client, study / "spec.imgql", cases), expected)
 
 
+def test_a_warning_is_raised_once_for_all_cases(client, study):
+    with pytest.warns(voxql.VoxqlWarning, match="precedence") as raised:
+        run_cohort(client, 'load scan = "$INPUTDIR/scan.nii" print "n" 8 - 4 - 2', ["cases/case1", "cases/case2"])
+    assert [warning.filename for warning in raised if warning.category is voxql.VoxqlWarning] == [__file__]
+
+
 def test_a_fault_of_the_whole_job_is_raised(client, study):
     for spec, cases, options, words in (
         (SPEC + "oops", "cases", {}, "oops"),
