@@ -42,6 +42,28 @@ std::uint32_t packedAt(Bytes row, std::size_t index, unsigned bits) {
   return window >> (8 - end % 8) % 8 & ((std::uint64_t{1} << bits) - 1);
 }
 
+void scatter(const char* from, std::size_t count, std::size_t width, char* to, std::ptrdiff_t step) {
+  const auto copyEach = [=](auto size, std::ptrdiff_t items) {
+    for (std::ptrdiff_t at = 0; at < items; ++at) std::memcpy(to + at * step, from + at * size, size);
+  };
+  const auto items = static_cast<std::ptrdiff_t>(count);
+  if (std::cmp_equal(step, width)) return copyEach(count * width, 1);
+  // A size that the compiler knows needs no call.
+  if (width == 1) return copyEach(std::integral_constant<std::size_t, 1>{}, items);
+  if (width == 2) return copyEach(std::integral_constant<std::size_t, 2>{}, items);
+  width == 4 ? copyEach(std::integral_constant<std::size_t, 4>{}, items) : copyEach(width, items);
+}
+
+void transpose(Bytes tables, std::size_t rows, std::size_t columns, std::size_t width, Room to) {
+  requireBytes(tables.size(), 0, to.size());
+  for (std::size_t first = 0; first < to.size(); first += rows * columns * width) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      scatter(&tables[first + row * columns * width], columns, width, &to[first + row * width],
+              static_cast<std::ptrdiff_t>(rows * width));
+    }
+  }
+}
+
 std::span<ByteBuffer::Allocation> ByteBuffer::spareBlocks() {
   // One for a packed file and one for its contents.
   thread_local std::array<Allocation, 2> spares;

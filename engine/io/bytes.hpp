@@ -45,6 +45,12 @@ void convertByteOrder(Room numbers, std::size_t width, std::endian order);
 /// The `index`th of the numbers of 1 to 32 bits that are packed into `row`, high bit first.
 std::uint32_t packedAt(Bytes row, std::size_t index, unsigned bits);
 
+/// Copies `count` items of `width` bytes that lie side by side to places that are `step` bytes apart.
+void scatter(const char* from, std::size_t count, std::size_t width, char* to, std::ptrdiff_t step);
+
+/// Copies tables of items of `width` bytes, one after another, and makes their rows columns.
+void transpose(Bytes tables, std::size_t rows, std::size_t columns, std::size_t width, Room to);
+
 /// Uninitialised bytes. A thread reuses its last few, because fresh pages cost a cohort more than copying does.
 class ByteBuffer {
  public:

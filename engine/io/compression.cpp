@@ -19,47 +19,35 @@ void requireFilled(std::uint64_t unpacked, std::uint64_t needed) {
   if (unpacked < needed) refuse("it is truncated: it unpacks to {} bytes, but {} are needed", unpacked, needed);
 }
 
-/// zlib is slower than libdeflate, but it can stop part of the way and it says what is wrong.
-class Inflater {
- public:
-  explicit Inflater(Bytes packed) : packed_(packed) {
-    constexpr int gzipOrZlib = 32;
-    if (inflateInit2(&stream_, MAX_WBITS + gzipOrZlib) != Z_OK) throw std::bad_alloc();
-  }
-  Inflater(const Inflater&) = delete;
-  Inflater& operator=(const Inflater&) = delete;
-  ~Inflater() { inflateEnd(&stream_); }
-
-  /// Returns how many bytes it wrote, which is fewer than `room` holds only where the data stop.
-  std::size_t read(Room room) {
-    std::size_t filled = 0;
-    while (filled < room.size() && !complete_) {
-      stream_.next_in = reinterpret_cast<const Bytef*>(packed_.data());
-      stream_.avail_in = stepOf(packed_.size());
-      stream_.next_out = reinterpret_cast<Bytef*>(&room[filled]);
-      stream_.avail_out = stepOf(room.size() - filled);
-      const int status = inflate(&stream_, Z_NO_FLUSH);
-      packed_.remove_prefix(reinterpret_cast<const char*>(stream_.next_in) - packed_.data());
-      filled = reinterpret_cast<char*>(stream_.next_out) - room.data();
-      if (status == Z_BUF_ERROR) break;
-      if (status == Z_STREAM_END) {
-        complete_ = !isGzip(packed_);
-        inflateReset(&stream_);
-      } else if (status != Z_OK) {
-        const Bytes cause = stream_.msg != nullptr ? stream_.msg : "no valid stream";
-        refuse("its compressed data are damaged: {}", cause == "incorrect data check" ? "bad checksum (CRC)" : cause);
-      }
+/// zlib is slower than libdeflate, but it can stop part of the way and it says what is wrong. With `toTheEnd`, it
+/// goes on to count and verify what `room` cannot hold. Returns how many bytes were unpacked.
+std::uint64_t inflateSlowly(Room room, Bytes packed, bool toTheEnd) {
+  constexpr int gzipOrZlib = 32;
+  z_stream stream{};
+  if (inflateInit2(&stream, MAX_WBITS + gzipOrZlib) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+  ByteBuffer surplus(64 << 10);
+  std::uint64_t total = 0;
+  while (toTheEnd || total < room.size()) {
+    const Room next = total < room.size() ? room.subspan(total) : surplus.room();
+    stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
+    stream.avail_in = stepOf(packed.size());
+    stream.next_out = reinterpret_cast<Bytef*>(next.data());
+    stream.avail_out = stepOf(next.size());
+    const int status = inflate(&stream, Z_NO_FLUSH);
+    packed.remove_prefix(stepOf(packed.size()) - stream.avail_in);
+    total += stepOf(next.size()) - stream.avail_out;
+    if (status == Z_BUF_ERROR && toTheEnd) refuseCutStream();
+    if (status == Z_BUF_ERROR || (status == Z_STREAM_END && !isGzip(packed))) break;
+    if (status == Z_STREAM_END) {
+      inflateReset(&stream);
+    } else if (status != Z_OK) {
+      const Bytes cause = stream.msg != nullptr ? stream.msg : "no valid stream";
+      refuse("its compressed data are damaged: {}", cause == "incorrect data check" ? "bad checksum (CRC)" : cause);
     }
-    return filled;
   }
-
-  bool complete() const { return complete_; }
-
- private:
-  Bytes packed_;
-  z_stream stream_{};
-  bool complete_ = false;
-};
+  return total;
+}
 
 auto newDecompressor() {
   std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> decompressor(
@@ -84,17 +72,6 @@ bool inflateQuickly(Room room, Bytes packed) {
   return room.empty();
 }
 
-template <typename Bound, typename Compress>
-ByteBuffer pack(Bytes plain, int level, Bound bound, Compress compress) {
-  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
-      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  ByteBuffer packed(bound(compressor.get(), plain.size()));
-  const Room room = packed.room();
-  packed.shrink(compress(compressor.get(), plain.data(), plain.size(), room.data(), room.size()));
-  return packed;
-}
-
 }  // namespace
 
 void requireRoomFor(std::uint64_t claimed, std::uint64_t packed, std::uint64_t expansion) {
@@ -105,17 +82,13 @@ void requireRoomFor(std::uint64_t claimed, std::uint64_t packed, std::uint64_t e
 
 std::string inflateStart(Bytes packed, std::size_t count) {
   std::string start(count, '\0');
-  start.resize(Inflater(packed).read(start));
+  start.resize(inflateSlowly(start, packed, false));
   return start;
 }
 
 std::uint64_t inflateInto(Room room, Bytes packed) {
   if (inflateQuickly(room, packed)) return room.size();
-  Inflater inflater(packed);
-  std::uint64_t total = inflater.read(room);
-  ByteBuffer surplus(64 << 10);
-  while (const std::size_t count = inflater.read(surplus.room())) total += count;
-  if (!inflater.complete()) refuseCutStream();
+  const std::uint64_t total = inflateSlowly(room, packed, true);
   requireFilled(total, room.size());
   return total;
 }
@@ -158,8 +131,16 @@ void bunzipInto(Room room, Bytes packed) {
   requireFilled(filled, room.size());
 }
 
-ByteBuffer gzip(Bytes plain) { return pack(plain, 1, libdeflate_gzip_compress_bound, libdeflate_gzip_compress); }
-
-ByteBuffer storeAsZlib(Bytes plain) { return pack(plain, 0, libdeflate_zlib_compress_bound, libdeflate_zlib_compress); }
+ByteBuffer gzip(Bytes header, Bytes voxels) {
+  ByteBuffer plain(header.size() + voxels.size());
+  std::ranges::copy(voxels, std::ranges::copy(header, plain.room().data()).out);
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  ByteBuffer packed(libdeflate_gzip_compress_bound(compressor.get(), plain.bytes().size()));
+  packed.shrink(libdeflate_gzip_compress(compressor.get(), plain.bytes().data(), plain.bytes().size(),
+                                         packed.room().data(), packed.room().size()));
+  return packed;
+}
 
 }  // namespace voxql::io

@@ -26,9 +26,6 @@ ByteBuffer inflateBare(Bytes packed);
 
 void bunzipInto(Room room, Bytes packed);
 
-ByteBuffer gzip(Bytes plain);
-
-/// A zlib stream that is not compressed.
-ByteBuffer storeAsZlib(Bytes plain);
+ByteBuffer gzip(Bytes header, Bytes voxels);
 
 }  // namespace voxql::io

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cmath>
+#include <string>
+#include <vector>
 
 #include "voxql/image.hpp"
 
@@ -30,6 +32,12 @@ inline void setAxis(Grid& grid, std::size_t axis, const Vector& direction) {
 inline bool spanSpace(const Vector& a, const Vector& b, const Vector& c) {
   return std::abs(dot(cross(unit(a), unit(b)), unit(c))) > 1e-6;
 }
+
+/// Turns round an axis of negative spacing. A spacing or an orientation that cannot be is replaced, with a warning.
+void mendGeometry(Grid& grid, std::vector<std::string>& warnings);
+
+/// The length of a unit such as "um". An unknown unit is taken for mm.
+double millimetresPer(std::string_view unitName);
 
 /// How many axes a file needs for this grid. A slice that lies elsewhere in space than a plain picture needs three.
 inline std::size_t storedRank(const Grid& grid) {

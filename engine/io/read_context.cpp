@@ -1,7 +1,6 @@
 #include "io/read_context.hpp"
 
 #include "core/grid.hpp"
-#include "core/voxel_types.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql::io {
@@ -31,19 +30,14 @@ Grid gridOfSizes(std::span<const std::int64_t> sizes) {
   return grid;
 }
 
-void interleave(Bytes planes, std::size_t run, Image& image) {
-  withVoxelType(image.type(), [&](auto zero) {
-    const auto samples = image.voxels<decltype(zero)>();
-    const std::size_t channels = image.channels();
-    const char* next = slice(planes, 0, image.byteCount()).data();
-    for (std::size_t first = 0; first < samples.size(); first += run * channels) {
-      for (std::size_t channel = 0; channel < channels; ++channel) {
-        for (std::size_t voxel = 0; voxel < run; ++voxel, next += sizeof(zero)) {
-          std::memcpy(&samples[first + voxel * channels + channel], next, sizeof(zero));
-        }
-      }
-    }
-  });
+void paint(Bytes indices, VoxelType type, Bytes palette, std::size_t channels, char* colours) {
+  const std::size_t width = sizeOf(type);
+  for (std::size_t at = 0; at < indices.size(); at += width) {
+    const std::size_t index =
+        width == 1 ? static_cast<std::uint8_t>(indices[at]) : numberAt<std::uint16_t>(indices, at, std::endian::native);
+    if ((index + 1) * channels > palette.size()) refuse("it is damaged: a pixel's colour is not in its palette");
+    for (std::size_t channel = 0; channel < channels; ++channel) *colours++ = palette[index * channels + channel];
+  }
 }
 
 }  // namespace voxql::io

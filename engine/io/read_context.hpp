@@ -36,6 +36,11 @@ struct ReadContext {
 Grid gridOfSizes(std::span<const std::int64_t> sizes);
 
 /// Copies samples that lie channel after channel, in runs of `run` voxels, into an image's own order.
-void interleave(Bytes planes, std::size_t run, Image& image);
+inline void interleave(Bytes planes, std::size_t run, Image& image) {
+  transpose(planes, image.channels(), run, sizeOf(image.type()), roomOf(image));
+}
+
+/// Gives each of the indices, which are uint8 or uint16, its entry in a palette of `channels` bytes a colour.
+void paint(Bytes indices, VoxelType type, Bytes palette, std::size_t channels, char* colours);
 
 }  // namespace voxql::io

@@ -8,7 +8,7 @@
 namespace voxql::io {
 namespace {
 
-using Encoding = StoredVoxels::Encoding;
+using enum StoredVoxels::Encoding;
 
 void parseDecimals(Bytes text, VoxelType type, Room room, ReadContext& context) {
   constexpr Bytes separators = " \t\r\n\v\f,";
@@ -17,8 +17,8 @@ void parseDecimals(Bytes text, VoxelType type, Room room, ReadContext& context) 
       const Bytes word = takeWord(text, separators);
       if (word.empty()) refuse("it is truncated: it has {} of {} values", at / sizeof(T), room.size() / sizeof(T));
       // A float32 may be printed with an exponent that only a double has.
-      using Printed = std::conditional_t<std::is_integral_v<T>, T, double>;
-      const auto value = static_cast<T>(requireNumber<Printed>(word, "a voxel of its type"));
+      using Written = std::conditional_t<std::is_integral_v<T>, T, double>;
+      const auto value = static_cast<T>(requireNumber<Written>(word, "a voxel of its type"));
       std::memcpy(&room[at], &value, sizeof(T));
     }
   });
@@ -26,18 +26,14 @@ void parseDecimals(Bytes text, VoxelType type, Room room, ReadContext& context) 
 }
 
 void parseHexadecimals(Bytes text, Room room) {
-  const auto takeDigit = [&] {
-    const std::size_t at = text.find_first_not_of(whiteSpace);
-    if (at == Bytes::npos) refuse("it is truncated: its hexadecimal data stop early");
-    int digit = 0;
-    if (std::from_chars(&text[at], &text[at] + 1, digit, 16).ec != std::errc{})
+  std::string digits(text);
+  std::erase_if(digits, [](char letter) { return whiteSpace.find(letter) != Bytes::npos; });
+  if (digits.size() < 2 * room.size()) refuse("it is truncated: its hexadecimal data stop early");
+  for (std::size_t at = 0; at < room.size(); ++at) {
+    const char* const pair = &digits[2 * at];
+    if (std::from_chars(pair, pair + 2, reinterpret_cast<std::uint8_t&>(room[at]), 16).ptr != pair + 2) {
       refuse("its hexadecimal data are damaged");
-    text.remove_prefix(at + 1);
-    return digit;
-  };
-  for (char& byte : room) {
-    const int high = takeDigit();
-    byte = static_cast<char>(high << 4 | takeDigit());
+    }
   }
 }
 
@@ -51,41 +47,51 @@ std::uint64_t locateShare(const OpenFile& file, const StoredVoxels& storage, Vox
     offset = file.size() - rest.size();
   }
   requireBytes(file.size(), offset, 0);
-  const std::uint64_t left = file.size() - offset;
-  if (storage.bytesSkipped == -1 && storage.encoding == Encoding::raw) {
+  if (storage.bytesSkipped == -1 && storage.encoding == raw) {
     requireBytes(file.size(), offset, size);
     return file.size() - size;
   }
   const auto skipped = static_cast<std::uint64_t>(storage.bytesSkipped);
-  if (skipped > limits::imageHeaderBytes && (storage.encoding != Encoding::raw || storage.bytesSkipped < 0)) {
-    refuse("skipping {} bytes is outside the limit of 0 to {}", storage.bytesSkipped, limits::imageHeaderBytes);
+  if (skipped > limits::imageFileBytes) {
+    refuse("skipping {} bytes is outside the limit of 0 to {}", storage.bytesSkipped, limits::imageFileBytes);
   }
-  constexpr std::uint64_t bzip2Expansion = 2'000'000;
-  switch (storage.encoding) {
-    case Encoding::deflate: requireRoomFor(skipped + size, left, deflateExpansion); return offset;
-    case Encoding::bzip2: requireRoomFor(skipped + size, left, bzip2Expansion); return offset;
-    case Encoding::decimal: requireBytes(file.size(), offset + skipped, size / sizeOf(type)); break;
-    default: requireBytes(file.size(), offset + skipped, size);
+  if (storage.encoding == deflate || storage.encoding == bzip2) {
+    constexpr std::uint64_t bzip2Expansion = 2'000'000;
+    requireRoomFor(skipped + size, file.size() - offset, storage.encoding == bzip2 ? bzip2Expansion : deflateExpansion);
+    return offset;
   }
+  requireBytes(file.size(), offset + skipped, storage.encoding == decimal ? size / sizeOf(type) : size);
   return offset + skipped;
 }
 
 void readShare(const OpenFile& file, const StoredVoxels& storage, VoxelType type, Room room, ReadContext& context) {
   const std::uint64_t offset = locateShare(file, storage, type, room.size());
-  if (storage.encoding == Encoding::raw) return file.readInto(room, offset);
+  if (storage.encoding == raw) return file.readInto(room, offset);
   const ByteBuffer contents = file.readFrom(offset);
-  if (storage.encoding == Encoding::decimal) return parseDecimals(contents.bytes(), type, room, context);
-  if (storage.encoding == Encoding::hexadecimal) return parseHexadecimals(contents.bytes(), room);
+  if (storage.encoding == decimal) return parseDecimals(contents.bytes(), type, room, context);
+  if (storage.encoding == hexadecimal) return parseHexadecimals(contents.bytes(), room);
 
   const auto skipped = static_cast<std::size_t>(storage.bytesSkipped);
   ByteBuffer padded(skipped > 0 ? skipped + room.size() : 0);
   const Room unpacked = skipped > 0 ? padded.room() : room;
-  if (storage.encoding == Encoding::bzip2) {
+  if (storage.encoding == bzip2) {
     bunzipInto(unpacked, contents.bytes());
   } else {
     inflateInto(unpacked, contents.bytes());
   }
   if (skipped > 0) padded.bytes().copy(room.data(), room.size(), skipped);
+}
+
+/// Calls visit(file, index, how many bytes each holds).
+template <typename Visitor>
+void eachShare(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, Visitor visit) {
+  const std::size_t shares = storage.files.size();
+  if (shares == 0) return visit(file, 0, shape.byteCount());
+  if (shape.sampleCount() % shares != 0) refuse("its voxels cannot be shared evenly among {} data files", shares);
+  for (std::size_t index = 0; index < shares; ++index) {
+    withDataFile(file.path().parent_path() / storage.files[index],
+                 [&](const OpenFile& data) { visit(data, index, shape.byteCount() / shares); });
+  }
 }
 
 /// Expands the one %d of a pattern, without giving the file's text to printf.
@@ -116,28 +122,28 @@ std::optional<std::vector<std::string>> numberedNames(Bytes value) {
 
 }  // namespace
 
-Image readStoredVoxels(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, ReadContext& context) {
-  const std::size_t shares = std::max<std::size_t>(storage.files.size(), 1);
-  if (shape.sampleCount() % shares != 0) refuse("its voxels cannot be shared evenly among {} data files", shares);
-  const std::size_t share = shape.byteCount() / shares;
-  const auto eachFile = [&](auto visit) {
-    if (storage.files.empty()) visit(file, 0);
-    for (std::size_t index = 0; index < storage.files.size(); ++index) {
-      withDataFile(file.path().parent_path() / storage.files[index], [&](const OpenFile& data) { visit(data, index); });
-    }
-  };
-  eachFile([&](const OpenFile& data, std::size_t) { locateShare(data, storage, shape.type, share); });
-  for (const std::string& name : storage.files) context.files.push_back(file.path().parent_path() / name);
+void requireStoredVoxels(const OpenFile& file, const StoredVoxels& storage, const Shape& shape) {
+  eachShare(file, storage, shape,
+            [&](const OpenFile& data, std::size_t, std::size_t size) { locateShare(data, storage, shape.type, size); });
+}
 
-  Image image = context.newImage(shape);
+void readStoredVoxels(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, Room voxels,
+                      ReadContext& context) {
+  for (const std::string& name : storage.files) context.files.push_back(file.path().parent_path() / name);
   const bool planar = shape.channels > 1 && storage.channelRun > 1;
-  ByteBuffer planes(planar ? shape.byteCount() : 0);
-  const Room room = planar ? planes.room() : roomOf(image);
-  eachFile([&](const OpenFile& data, std::size_t index) {
-    readShare(data, storage, shape.type, room.subspan(index * share, share), context);
+  ByteBuffer planes(planar ? voxels.size() : 0);
+  const Room room = planar ? planes.room() : voxels;
+  eachShare(file, storage, shape, [&](const OpenFile& data, std::size_t index, std::size_t size) {
+    readShare(data, storage, shape.type, room.subspan(index * size, size), context);
   });
-  if (storage.encoding != Encoding::decimal) convertByteOrder(room, sizeOf(shape.type), storage.order);
-  if (planar) interleave(planes.bytes(), storage.channelRun, image);
+  if (storage.encoding != decimal) convertByteOrder(room, sizeOf(shape.type), storage.order);
+  if (planar) transpose(planes.bytes(), shape.channels, storage.channelRun, sizeOf(shape.type), voxels);
+}
+
+Image readStoredImage(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, ReadContext& context) {
+  requireStoredVoxels(file, storage, shape);
+  Image image = context.newImage(shape);
+  readStoredVoxels(file, storage, shape, roomOf(image), context);
   return image;
 }
 
@@ -164,16 +170,6 @@ std::vector<std::string> dataFileNames(Bytes value, Bytes followingLines) {
     refuse("its header lists {} data files, outside the limit of 1 to {}", names.size(), limits::imageDataFiles);
   }
   return names;
-}
-
-void convertToMillimetres(Grid& grid, Bytes unit) {
-  constexpr std::pair<Bytes, double> units[] = {{"m", 1e3},   {"cm", 10},       {"um", 1e-3},     {"µm", 1e-3},
-                                                {"nm", 1e-6}, {"micron", 1e-3}, {"microns", 1e-3}};
-  for (const auto& [name, millimetres] : units) {
-    if (name != unit) continue;
-    for (double& step : grid.spacing) step *= millimetres;
-    for (double& coordinate : grid.origin) coordinate *= millimetres;
-  }
 }
 
 }  // namespace voxql::io

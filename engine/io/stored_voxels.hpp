@@ -4,7 +4,7 @@
 
 #include "io/read_context.hpp"
 
-/// Voxels that a text header describes. ITK passes over cuts and bad checksums in these, so they are read here.
+/// Voxels that lie one after another, as a header describes them.
 namespace voxql::io {
 
 constexpr Bytes unendedValueWarning = "no line break follows its last value, so that may be cut short";
@@ -24,15 +24,17 @@ struct StoredVoxels {
   std::size_t channelRun = 1;
 };
 
-Image readStoredVoxels(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, ReadContext& context);
+/// Refuses files that are too short for the shape, before memory is taken for it.
+void requireStoredVoxels(const OpenFile& file, const StoredVoxels& storage, const Shape& shape);
+void readStoredVoxels(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, Room voxels,
+                      ReadContext& context);
+/// Both of these, into a new image.
+Image readStoredImage(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, ReadContext& context);
 
 /// The file up to and with the first line that `isLast` accepts, or all of it.
 std::string readTextHeader(const OpenFile& file, const std::function<bool(Bytes)>& isLast);
 
 /// The files that "LIST" names in the lines that follow it, or a numbered pattern ("slice%03d.raw 1 40 1"), or the one.
 std::vector<std::string> dataFileNames(Bytes value, Bytes followingLines);
-
-/// Turns spacing and origin from a unit such as "um" to mm. An unknown unit is taken for mm.
-void convertToMillimetres(Grid& grid, Bytes unit);
 
 }  // namespace voxql::io

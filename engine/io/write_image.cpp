@@ -1,13 +1,15 @@
+#include <climits>
 #include <new>
 #include <system_error>
 
+#include "core/atomic_file.hpp"
 #include "core/grid.hpp"
 #include "core/limits.hpp"
+#include "core/text.hpp"
+#include "io/compression.hpp"
 #include "io/conversion.hpp"
-#include "io/header_text.hpp"
-#include "io/itk/itk_bridge.hpp"
 #include "io/save_rules.hpp"
-#include "io/writing.hpp"
+#include "io/writers.hpp"
 #include "voxql/error.hpp"
 #include "voxql/files.hpp"
 
@@ -21,36 +23,32 @@ struct OutputFormat {
   bool isPicture() const { return samples == Samples::bytes || samples == Samples::bytesOrWords; }
 
   std::string_view extension;
-  void (*write)(const std::filesystem::path&, const Image&);
+  /// A format has one of these two: the whole file, or a header for the bare voxels.
+  std::string (*encode)(const Image&) = nullptr;
   Samples samples = Samples::any;
   /// How many channels are stored for an image with one, two, three and four.
   std::array<int, 4> channels{1, 2, 3, 4};
   std::size_t longestAxis = limits::axisLength;
-  Companion (*companion)(const std::filesystem::path&) = nullptr;
+  std::string (*header)(const Image&, Bytes) = nullptr;
 };
 
-template <ItkFormat Format>
-void writeWithItk(const std::filesystem::path& path, const Image& image) {
-  writeParts(path, {encodeWithItk(Format, image)});
-}
-
 constexpr OutputFormat outputFormats[] = {
-    {".nii.gz", writeGzippedNifti},
-    {".nii", writeNifti},
-    {.extension = ".hdr", .write = writeNiftiPair, .companion = niftiCompanion},
-    {.extension = ".img", .write = writeNiftiPair, .companion = niftiCompanion},
-    {".nrrd", writeNrrd},
-    {.extension = ".nhdr", .write = writeDetachedNrrd, .companion = nrrdCompanion},
-    {".mha", writeMetaImage},
-    {.extension = ".mhd", .write = writeDetachedMetaImage, .companion = metaImageCompanion},
-    {".tif", writeWithItk<ItkFormat::tiff>, Samples::tiff, {1, 4, 3, 4}},
-    {".tiff", writeWithItk<ItkFormat::tiff>, Samples::tiff, {1, 4, 3, 4}},
-    {".png", writeWithItk<ItkFormat::png>, Samples::bytesOrWords, {1, 2, 3, 4}, 1'000'000},
-    {".jpg", writeWithItk<ItkFormat::jpeg>, Samples::bytes, {1, 1, 3, 3}, 65'500},
-    {".jpeg", writeWithItk<ItkFormat::jpeg>, Samples::bytes, {1, 1, 3, 3}, 65'500},
-    {".bmp", writeWithItk<ItkFormat::bmp>, Samples::bytes, {1, 1, 3, 3}},
-    {".pgm", writePnm, Samples::bytesOrWords, {1, 1, 1, 1}},
-    {".ppm", writePnm, Samples::bytesOrWords, {3, 3, 3, 3}},
+    {.extension = ".nii.gz", .header = niftiHeaderFor},
+    {.extension = ".nii", .header = niftiHeaderFor},
+    {.extension = ".hdr", .header = niftiHeaderFor},
+    {.extension = ".img", .header = niftiHeaderFor},
+    {.extension = ".nrrd", .header = nrrdHeaderFor},
+    {.extension = ".nhdr", .header = nrrdHeaderFor},
+    {.extension = ".mha", .header = metaImageHeaderFor},
+    {.extension = ".mhd", .header = metaImageHeaderFor},
+    {".tif", encodeTiff, Samples::tiff, {1, 4, 3, 4}},
+    {".tiff", encodeTiff, Samples::tiff, {1, 4, 3, 4}},
+    {".png", encodePng, Samples::bytesOrWords, {1, 2, 3, 4}, 1'000'000},
+    {".jpg", encodeJpeg, Samples::bytes, {1, 1, 3, 3}, 65'500},
+    {".jpeg", encodeJpeg, Samples::bytes, {1, 1, 3, 3}, 65'500},
+    {".bmp", encodeBmp, Samples::bytes, {1, 1, 3, 3}},
+    {".pgm", encodePnm, Samples::bytesOrWords, {1, 1, 1, 1}},
+    {".ppm", encodePnm, Samples::bytesOrWords, {3, 3, 3, 3}},
 };
 
 const OutputFormat& formatOf(const std::filesystem::path& path) {
@@ -86,6 +84,31 @@ Image fitted(Image image, const OutputFormat& format, std::vector<std::string>& 
   return withChannels(image, format.channels[image.channels() - 1], warnings);
 }
 
+void writeAs(const OutputFormat& format, const std::filesystem::path& path, const Image& image) {
+  if (format.encode != nullptr) return writeFileAtomically(path, format.encode(image));
+  const std::string attached = format.header(image, "");
+  const Image voxels = format.header == niftiHeaderFor ? inNiftiOrder(image) : image;
+  if (format.extension.ends_with(".gz")) return writeFileAtomically(path, gzip(attached, bytesOf(voxels)).bytes());
+  std::vector<std::filesystem::path> files = filesOfSave(path);
+  if (format.extension == ".img") std::swap(files[0], files[1]);
+  const auto writeAsOne = [&] {
+    StagedFile whole(files[0]);
+    for (const Bytes part : {Bytes(attached), bytesOf(voxels)}) whole.append(part);
+    whole.commit();
+  };
+  if (files.size() == 1) return writeAsOne();
+
+  StagedFile header(files[0]);
+  header.append(format.header(image, files[1].filename().string()));
+  StagedFile data(files[1]);
+  data.append(bytesOf(voxels));
+  // Two files cannot be renamed at once. So that the old header never describes the new voxels, a single file
+  // with the new image stands in for it in between.
+  if (std::error_code ignored; is_regular_file(files[0], ignored)) writeAsOne();
+  data.commit();
+  header.commit();
+}
+
 }  // namespace
 
 void requireKnownFormat(const std::filesystem::path& path) { formatOf(path); }
@@ -103,9 +126,22 @@ void requireWritable(const std::filesystem::path& path, const Grid& grid) {
 }
 
 std::vector<std::filesystem::path> filesOfSave(const std::filesystem::path& path) {
-  const OutputFormat& format = formatOf(path);
-  if (const Companion companion = format.companion ? format.companion(path) : std::nullopt) return {path, *companion};
-  return {path};
+  const Bytes extension = formatOf(path).extension;
+  if (extension == ".hdr" || extension == ".img") {
+    const std::string other = extension == ".hdr" ? ".img" : ".hdr";
+    const bool capitals = path.extension() == upperCase(extension);
+    return {path, std::filesystem::path(path).replace_extension(capitals ? upperCase(other) : other)};
+  }
+  if (extension != ".nhdr" && extension != ".mhd") return {path};
+  // NAME.raw belongs to NAME.mhd, so NAME.nhdr has NAME.nhdr.raw.
+  const std::string name = (extension == ".mhd" ? path.stem() : path.filename()).string() + ".raw";
+  // Where some reader would not find the data file by its name, the header holds the voxels itself.
+  std::error_code ignored;
+  if (is_symlink(path, ignored) || name.find_first_of("%\r\n") != Bytes::npos || name.find_first_of(" \t=:") == 0 ||
+      name.starts_with("LIST") || name.size() > NAME_MAX) {
+    return {path};
+  }
+  return {path, path.parent_path() / name};
 }
 
 }  // namespace io
@@ -119,10 +155,8 @@ std::vector<std::string> writeImage(const std::filesystem::path& path, const Ima
   const io::OutputFormat& format = io::formatOf(path);
   std::vector<std::string> warnings;
   try {
-    format.write(path, io::fitted(image, format, warnings));
+    io::writeAs(format, path, io::fitted(image, format, warnings));
   } catch (const io::Fault& fault) {
-    throw failure(fault.what());
-  } catch (const std::system_error& fault) {
     throw failure(fault.what());
   } catch (const std::bad_alloc&) {
     throw failure("there is not enough memory");

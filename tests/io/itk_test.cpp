@@ -7,6 +7,7 @@
 #include <itkMetaImageIO.h>
 #include <itkNiftiImageIO.h>
 #include <itkNrrdImageIO.h>
+#include <itkPNGImageIO.h>
 #include <itkTIFFImageIO.h>
 
 #include <random>
@@ -22,6 +23,7 @@ itk::ImageIOBase::Pointer itkReaderFor(const std::filesystem::path& path) {
   const std::string extension = path.extension();
   if (extension == ".bmp") return itk::BMPImageIO::New();
   if (extension == ".jpg") return itk::JPEGImageIO::New();
+  if (extension == ".png") return itk::PNGImageIO::New();
   if (extension == ".tif") return itk::TIFFImageIO::New();
   if (extension == ".dcm") return itk::GDCMImageIO::New();
   if (extension == ".nrrd" || extension == ".nhdr") return itk::NrrdImageIO::New();
@@ -105,12 +107,56 @@ TEST_CASE("NIfTI geometry is ITK's, whichever forms a file has and whether or no
 TEST_CASE("the other formats give what ITK gives, where ITK reads them") {
   const Scratch scratch;
   for (const char* name :
-       {"raw.nrrd",  "gzip.nrrd",    "ascii.nrrd",      "rgb.nrrd",     "planes.nrrd", "list.nhdr",
-        "raw.mha",   "big.mha",      "apart.mhd",       "numbered.mhd", "24.bmp",      "8.bmp",
-        "grey.jpg",  "colour.jpg",   "progressive.jpg", "inches.jpg",   "pages.tif",   "rgb.tif",
-        "type8.tif", "explicit.dcm", "implicit.dcm",    "12-bit.dcm",   "white.dcm",   "planes.dcm"}) {
+       {"raw.nrrd",        "gzip.nrrd",    "ascii.nrrd",   "rgb.nrrd",   "planes.nrrd", "list.nhdr", "raw.mha",
+        "big.mha",         "apart.mhd",    "numbered.mhd", "24.bmp",     "8.bmp",       "grey.jpg",  "colour.jpg",
+        "progressive.jpg", "inches.jpg",   "pages.tif",    "rgb.tif",    "type8.tif",   "16.png",    "palette.png",
+        "scale.png",       "explicit.dcm", "implicit.dcm", "12-bit.dcm", "white.dcm",   "planes.dcm"}) {
     checkSameAsItk(place(scratch, sampleNamed(name)));
   }
+}
+
+TEST_CASE("the geometry of a text header is ITK's") {
+  const Scratch scratch;
+  for (const std::string fields : {
+           "space: RAS\nspace directions: (0,1.2,1.6) (-3,0,0) (0,-0.4,0.3)\nspace origin: (1, -2, 3e1)",
+           "space: left-posterior-superior\nspace directions: (0,0,2) (-1,0,0) (0,3,0)",
+           "space: scanner-xyz\nspace directions: (0,0,2) (-1,0,0) (0,3,0)\nspace origin: (4,5,6)",
+           "spacings: 0.5 nan 3",
+           "spacings: 0.5 2 3\naxis mins: 1 2 3\ncenterings: cell node ???",
+       }) {
+    INFO(fields);
+    const std::string start = "NRRD0004\ntype: unsigned char\ndimension: 3\nsizes: 2 2 2\nencoding: raw\n";
+    checkSameAsItk(scratch.write("a.nrrd", start + fields + "\n\n12345678"));
+  }
+  for (const std::string fields : {
+           "ElementSize = 0.5 2 3\nPosition = 1 2 3\nOrientation = 0 1 0 0 0 1 1 0 0",
+           "ElementSpacing = 0.5 2 3\nElementSize = 4 4 4\nOrigin = 1 2 3\nRotation = 0 0.6 0.8 1 0 0 0 0.8 -0.6",
+       }) {
+    INFO(fields);
+    const std::string start = "ObjectType = Image\nNDims = 3\nDimSize = 2 2 2\nElementType = MET_UCHAR\n";
+    checkSameAsItk(scratch.write("a.mha", start + fields + "\nElementDataFile = LOCAL\n12345678"));
+  }
+}
+
+TEST_CASE("ITK reads the same from a saved picture or TIFF") {
+  using enum VoxelType;
+  const Scratch scratch;
+  const std::tuple<const char*, VoxelType, int> cases[] = {
+      {"a.png", uint8, 1}, {"a.png", uint16, 2}, {"a.png", uint8, 3},   {"a.png", uint16, 4},
+      {"a.jpg", uint8, 1}, {"a.jpg", uint8, 3},  {"a.bmp", uint8, 1},   {"a.bmp", uint8, 3},
+      {"a.tif", uint8, 4}, {"a.tif", int16, 1},  {"a.tif", float32, 1}, {"a.tif", uint16, 3},
+  };
+  for (const auto& [name, type, channels] : cases) {
+    const bool isBmp = std::string_view(name) == "a.bmp";
+    const Grid grid = isBmp ? Grid::plane(5, 4) : Grid{2, {5, 4, 1}, {0.5, 2, 1}};
+    writeImage(scratch / name, imageOf(pattern(20 * channels, type == uint8 ? 256 : 30'000), grid, type));
+    checkSameAsItk(scratch / name);
+    checkSameGeometry(readImage(scratch / name).image.grid(), grid);
+  }
+  const Image strips = imageOf(pattern(1'200'000), Grid::volume(1000, 300, 4), float32);
+  writeImage(scratch / "a.tif", strips);
+  checkSameAsItk(scratch / "a.tif");
+  CHECK(valuesOf(readImage(scratch / "a.tif").image) == valuesOf(strips));
 }
 
 TEST_CASE("ITK reads the same from a saved volume") {

@@ -121,6 +121,26 @@ TEST_CASE("a bad checksum is refused") {
   }
 }
 
+TEST_CASE("a PNG is refused where only its pixels' own checksum is bad, even in a chunk of its own") {
+  const Scratch scratch;
+  const std::string& png = sampleNamed("8.png").bytes;
+  const std::string pixels = deflated(std::string(24, '\0'), Wrapper::zlib);
+  for (const std::size_t split : {std::size_t{5}, pixels.size() - 4}) {
+    const std::string bad = withFlippedBit(pixels, pixels.size() - 1);
+    const std::string chunks = pngChunk("IDAT", bad.substr(0, split)) + pngChunk("IDAT", bad.substr(split));
+    checkRefused(scratch.write("a.png", png.substr(0, 33) + chunks + pngChunk("IEND", "")), "checksum");
+  }
+}
+
+TEST_CASE("a NRRD file in LAS space has its y turned round") {
+  const Scratch scratch;
+  const std::string nrrd =
+      "NRRD0004\ntype: uchar\nencoding: raw\ndimension: 3\nsizes: 2 2 2\nspace: left-anterior-superior\n"
+      "space directions: (1,0,0) (0,2,0) (0,0,3)\nspace origin: (4,5,6)\n\n12345678";
+  checkSameGeometry(readImage(scratch.write("a.nrrd", nrrd)).image.grid(),
+                    {3, {2, 2, 2}, {1, 2, 3}, {4, -5, 6}, {1, 0, 0, 0, -1, 0, 0, 0, 1}});
+}
+
 TEST_CASE("a flipped bit in any header neither crashes nor makes a library print") {
   const Scratch scratch;
   for (const char* name : {"turned.nii", "raw.nrrd", "crlf.nrrd", "raw.mha", "scale.png", "colour.jpg", "rle4.bmp",

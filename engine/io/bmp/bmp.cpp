@@ -1,6 +1,6 @@
-// ITK misreads or refuses most kinds of BMP, and reads past the end of a cut one. As in ITK, a palette gives RGB.
 #include "io/compression.hpp"
 #include "io/readers.hpp"
+#include "io/writers.hpp"
 
 namespace voxql::io {
 namespace {
@@ -135,6 +135,35 @@ Image readBmp(const OpenFile& file, ReadContext& context) {
     }
   }
   return image;
+}
+
+std::string encodeBmp(const Image& image) {
+  const auto [width, height, depth] = image.grid().size;
+  const std::size_t channels = image.channels();
+  const std::size_t rowBytes = (width * channels + 3) / 4 * 4;
+  const std::size_t greys = channels == 1 ? 256 : 0;
+  const std::size_t start = bmpInfoOffset + 40 + 4 * greys;
+  if (start + rowBytes * height > UINT32_MAX) refuse("a BMP file holds less than 4 GiB");
+  std::string file = "BM";
+  const auto append = [&](std::initializer_list<std::size_t> numbers) {
+    for (const std::size_t number : numbers) {
+      for (int shift = 0; shift < 32; shift += 8) file += static_cast<char>(number >> shift);
+    }
+  };
+  const auto perMetre = [&](int axis) {
+    return static_cast<std::size_t>(std::min(1e3 / image.grid().spacing[axis] + 0.5, 2e9));
+  };
+  append({start + rowBytes * height, 0, start});
+  append({40, width, height, 1 | 8 * channels << 16, 0, rowBytes * height, perMetre(0), perMetre(1), greys, 0});
+  for (std::size_t grey = 0; grey < greys; ++grey) append({grey * 0x010101});
+  // Rows run upwards, and blue comes first.
+  for (std::size_t y = height; y-- > 0;) {
+    const Bytes row = bytesOf(image).substr(y * width * channels, width * channels);
+    for (auto pixel = row.rend(); pixel != row.rbegin(); pixel -= image.channels())
+      file.append(pixel - image.channels(), pixel);
+    file.append(rowBytes - row.size(), '\0');
+  }
+  return file;
 }
 
 }  // namespace voxql::io

@@ -10,7 +10,6 @@
 #include <csignal>
 #include <new>
 
-#include "io/itk/memory_file.hpp"
 #include "io/open_file.hpp"
 
 namespace voxql::io {
@@ -21,6 +20,17 @@ struct Outcome {
   bool finished;
   std::array<char, 255> cause;
 };
+
+/// Reads until the end, and keeps about the first megabyte.
+std::string drain(int descriptor) {
+  std::string text;
+  std::array<char, 1 << 14> block{};
+  for (ssize_t count = 0; (count = ::read(descriptor, block.data(), block.size())) != 0;) {
+    if (count < 0 && errno != EINTR) break;
+    if (count > 0 && text.size() < 1 << 20) text.append(block.data(), count);
+  }
+  return text;
+}
 
 [[noreturn]] void runAsChild(Room room, const std::function<void(Room)>& work, int output, Outcome& outcome) {
   ::dup2(output, STDOUT_FILENO);
@@ -59,7 +69,7 @@ std::string runIsolated(Room result, const std::function<void(Room)>& work) {
   if (child == 0) runAsChild(room, work, pipe[1], *outcome);
   const int reason = errno;
   ::close(pipe[1]);
-  std::string printed = drain(pipe[0], 1 << 20);
+  std::string printed = drain(pipe[0]);
   ::close(pipe[0]);
   if (child < 0) refuseForSystem(reason);
   while (::waitpid(child, nullptr, 0) < 0 && errno == EINTR) {

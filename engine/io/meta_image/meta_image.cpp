@@ -1,16 +1,13 @@
-#include <map>
+#include <fmt/ranges.h>
 
 #include "io/geometry.hpp"
 #include "io/header_text.hpp"
-#include "io/itk/itk_bridge.hpp"
 #include "io/readers.hpp"
 #include "io/stored_voxels.hpp"
-#include "io/writing.hpp"
+#include "io/writers.hpp"
 
 namespace voxql::io {
 namespace {
-
-using MetaFields = std::map<Bytes, Bytes>;
 
 /// In the order of VoxelType.
 constexpr std::array<Bytes, 10> metaTypes{"MET_UCHAR", "MET_CHAR",       "MET_USHORT",    "MET_SHORT", "MET_UINT",
@@ -20,30 +17,15 @@ Bytes metaKey(Bytes line) {
   return trimmed(withoutByteOrderMark(line).substr(0, withoutByteOrderMark(line).find_first_of("=:")));
 }
 
-MetaFields takeMetaFields(Bytes& text) {
-  MetaFields fields;
+HeaderFields takeMetaFields(Bytes& text) {
+  HeaderFields fields;
   while (!text.empty() && !fields.contains("ElementDataFile")) {
     const Bytes line = takeLine(text);
-    if (const auto sign = line.find_first_of("=:"); sign != Bytes::npos)
-      fields[metaKey(line)] = trimmed(line.substr(sign + 1));
+    const std::size_t sign = line.find_first_of("=:");
+    if (sign != Bytes::npos) fields[std::string(metaKey(line))] = trimmed(line.substr(sign + 1));
   }
-  for (const Bytes key : {"NDims", "DimSize", "ElementType", "ElementDataFile"}) {
-    if (fields[key].empty()) refuse("its MetaImage header is truncated or damaged: it has no {}", key);
-  }
+  fields.require({"NDims", "DimSize", "ElementType", "ElementDataFile"});
   return fields;
-}
-
-bool metaFlag(const MetaFields& fields, Bytes key, bool otherwise) {
-  const auto field = fields.find(key);
-  return field == fields.end() ? otherwise : field->second.find_first_of("Tt1") == 0;
-}
-
-template <typename T>
-std::vector<T> metaNumbers(const MetaFields& fields, Bytes key, std::size_t count) {
-  Bytes text = fields.at(key);
-  std::vector<T> numbers(count);
-  for (T& number : numbers) number = requireNumber<T>(takeWord(text), key);
-  return numbers;
 }
 
 VoxelType metaVoxelType(Bytes name) {
@@ -56,48 +38,31 @@ VoxelType metaVoxelType(Bytes name) {
   return static_cast<VoxelType>(known - metaTypes.begin());
 }
 
-/// ITK's parser prints about a malformed field and overruns on a long one, so it gets only numbers that were checked.
-Grid metaGrid(const MetaFields& fields, const OpenFile& file, ReadContext& context) {
-  const std::size_t rank = metaNumbers<unsigned>(fields, "NDims", 1).front();
+Shape metaShape(const HeaderFields& fields, ReadContext& context) {
+  const auto rank = fields.number<std::size_t>("NDims", 0);
   if (rank < 1 || rank > 10) refuse("its header is damaged: it gives {} dimensions", rank);
-  const auto sizes = metaNumbers<std::int64_t>(fields, "DimSize", rank);
-  // Gives our words for a size past the limit.
-  std::ignore = Shape(gridOfSizes(sizes), VoxelType::uint8);
-
-  std::string header = fmt::format("ObjectType = Image\nNDims = {}\nDimSize =", rank);
-  for (const std::int64_t size : sizes) header += fmt::format(" {}", size);
-  const auto add = [&](std::initializer_list<Bytes> keys, std::size_t count) {
+  std::vector<std::int64_t> sizes;
+  while (sizes.size() < rank) sizes.push_back(fields.number<std::int64_t>("DimSize", 0, sizes.size()));
+  Grid grid = gridOfSizes(sizes);
+  // Of several keys with one meaning, the last counts.
+  const auto read = [&](double& value, std::initializer_list<Bytes> keys, std::size_t index, double factor) {
     for (const Bytes key : keys) {
-      if (!fields.contains(key)) continue;
-      header += fmt::format("\n{} =", key);
-      for (const double number : metaNumbers<double>(fields, key, count)) {
-        if (!std::isfinite(number)) refuse("its header is damaged: {} has a value of {}", key, number);
-        header += fmt::format(" {}", std::isnormal(number) ? number : 0);
-      }
+      value = fields.number(key, value, index);
+      if (!std::isfinite(value)) refuse("its header is damaged: {} has a value of {}", key, value);
     }
+    value *= factor;
   };
-  add({"ElementSpacing", "ElementSize", "Offset", "Position", "Origin"}, rank);
-  add({"TransformMatrix", "Rotation", "Orientation"}, rank * rank);
-  header += "\nElementType = MET_UCHAR\nElementDataFile = LOCAL\n";
-  Grid grid = describeWithItk(ItkFormat::metaImage, header, file, context).grid;
-  if (fields.contains("DistanceUnits")) convertToMillimetres(grid, fields.at("DistanceUnits"));
-  return grid;
-}
-
-std::string metaHeaderFor(const Image& image, Bytes dataFile) {
-  const Grid& grid = image.grid();
-  const std::size_t rank = storedRank(grid);
-  const auto list = [rank](const auto& values) {
-    return fmt::format(" {} {}{}", values[0], values[1], rank == 3 ? fmt::format(" {}", values[2]) : "");
-  };
-  std::string matrix;
-  for (std::size_t axis = 0; axis < rank; ++axis) matrix += list(axisOf(grid, axis));
-  return fmt::format(
-      "ObjectType = Image\nNDims = {}\nBinaryData = True\nBinaryDataByteOrderMSB = {}\nCompressedData = False\n"
-      "TransformMatrix ={}\nOffset ={}\nElementSpacing ={}\nDimSize ={}\nElementNumberOfChannels = {}\n"
-      "ElementType = {}\nElementDataFile = {}\n",
-      rank, std::endian::native == std::endian::big ? "True" : "False", matrix, list(grid.origin), list(grid.spacing),
-      list(grid.size), image.channels(), metaTypes[static_cast<std::size_t>(image.type())], dataFile);
+  const double millimetres = millimetresPer(fields("DistanceUnits"));
+  const std::size_t axes = std::min<std::size_t>(rank, 3);
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    read(grid.spacing[axis], {"ElementSize", "ElementSpacing"}, axis, millimetres);
+    read(grid.origin[axis], {"Position", "Offset", "Origin"}, axis, millimetres);
+    for (std::size_t row = 0; row < axes; ++row) {
+      read(grid.direction[3 * row + axis], {"Orientation", "Rotation", "TransformMatrix"}, axis * rank + row, 1);
+    }
+  }
+  mendGeometry(grid, context.warnings);
+  return {grid, metaVoxelType(fields("ElementType")), fields.number<std::uint64_t>("ElementNumberOfChannels", 1)};
 }
 
 }  // namespace
@@ -116,43 +81,40 @@ Image readMetaImage(const OpenFile& file, ReadContext& context) {
     return metaKey(line) == "ElementDataFile" && lowerCase(trimmed(line)).ends_with("local");
   });
   Bytes rest = header;
-  const MetaFields fields = takeMetaFields(rest);
-
-  StoredVoxels storage;
-  if (metaFlag(fields, "CompressedData", false)) storage.encoding = StoredVoxels::Encoding::deflate;
-  if (!metaFlag(fields, "BinaryData", true)) storage.encoding = StoredVoxels::Encoding::decimal;
-  const bool highByteFirst = metaFlag(fields, "BinaryDataByteOrderMSB", metaFlag(fields, "ElementByteOrderMSB", false));
-  storage.order = highByteFirst ? std::endian::big : std::endian::little;
-  if (lowerCase(fields.at("ElementDataFile")) == "local") {
+  const HeaderFields fields = takeMetaFields(rest);
+  const auto flag = [&](Bytes key, bool otherwise) {
+    return fields.contains(key) ? fields(key).find_first_of("Tt1") == 0 : otherwise;
+  };
+  const bool highByteFirst = flag("BinaryDataByteOrderMSB", flag("ElementByteOrderMSB", false));
+  StoredVoxels storage{.order = highByteFirst ? std::endian::big : std::endian::little};
+  if (flag("CompressedData", false)) storage.encoding = StoredVoxels::Encoding::deflate;
+  if (!flag("BinaryData", true)) storage.encoding = StoredVoxels::Encoding::decimal;
+  if (lowerCase(fields("ElementDataFile")) == "local") {
     storage.offset = header.size() - rest.size();
   } else {
-    storage.files = dataFileNames(fields.at("ElementDataFile"), rest);
+    storage.files = dataFileNames(fields("ElementDataFile"), rest);
   }
-  const auto optional = [&](Bytes key, std::int64_t otherwise) {
-    return fields.contains(key) ? metaNumbers<std::int64_t>(fields, key, 1).front() : otherwise;
-  };
-  const std::int64_t headerSize = optional("HeaderSize", 0);
+  const auto headerSize = fields.number<std::int64_t>("HeaderSize", 0);
   if (headerSize > 0) storage.offset = headerSize;
   if (headerSize == -1 && storage.encoding == StoredVoxels::Encoding::raw) storage.bytesSkipped = -1;
-
-  const Shape shape(metaGrid(fields, file, context), metaVoxelType(fields.at("ElementType")),
-                    optional("ElementNumberOfChannels", 1));
-  return readStoredVoxels(file, storage, shape, context);
+  return readStoredImage(file, storage, metaShape(fields, context), context);
 }
 
-void writeMetaImage(const std::filesystem::path& path, const Image& image) {
-  writeParts(path, {metaHeaderFor(image, "LOCAL"), bytesOf(image)});
-}
-
-Companion metaImageCompanion(const std::filesystem::path& path) {
-  return dataFileBeside(path, path.stem().string() + ".raw");
-}
-
-void writeDetachedMetaImage(const std::filesystem::path& path, const Image& image) {
-  const Companion data = metaImageCompanion(path);
-  if (!data) return writeMetaImage(path, image);
-  const std::string name = data->filename();
-  writePair({path, *data, metaHeaderFor(image, name), metaHeaderFor(image, "LOCAL"), bytesOf(image)});
+std::string metaImageHeaderFor(const Image& image, Bytes dataFile) {
+  const Grid& grid = image.grid();
+  const std::size_t rank = storedRank(grid);
+  const auto list = [rank](const auto& values) {
+    return fmt::format(" {}", fmt::join(std::span(values).first(rank), " "));
+  };
+  std::string matrix;
+  for (std::size_t axis = 0; axis < rank; ++axis) matrix += list(axisOf(grid, axis));
+  return fmt::format(
+      "ObjectType = Image\nNDims = {}\nBinaryData = True\nBinaryDataByteOrderMSB = {}\nCompressedData = False\n"
+      "TransformMatrix ={}\nOffset ={}\nElementSpacing ={}\nDimSize ={}\nElementNumberOfChannels = {}\n"
+      "ElementType = {}\nElementDataFile = {}\n",
+      rank, std::endian::native == std::endian::big ? "True" : "False", matrix, list(grid.origin), list(grid.spacing),
+      list(grid.size), image.channels(), metaTypes[static_cast<std::size_t>(image.type())],
+      dataFile.empty() ? "LOCAL" : dataFile);
 }
 
 }  // namespace voxql::io

@@ -6,6 +6,7 @@
 #include "io/compression.hpp"
 #include "io/header_text.hpp"
 #include "io/nifti/nifti.hpp"
+#include "io/stored_voxels.hpp"
 
 namespace voxql::io {
 namespace {
@@ -86,36 +87,20 @@ std::uint64_t firstVoxelOffset(const NiftiHeader& header) {
 
 Image readNiftiVoxels(const NiftiHeader& header, const Shape& shape, const OpenFile& file, ReadContext& context) {
   const std::uint64_t offset = firstVoxelOffset(header);
-  const std::uint64_t end = offset + shape.byteCount();
+  StoredVoxels storage{.order = header.order,
+                       .bytesSkipped = static_cast<std::int64_t>(offset),
+                       .channelRun = isColour(header) ? 1 : shape.grid.voxelCount()};
   // Bare voxels may begin like a gzip stream by chance.
-  const bool packed = isGzip(file.start(3)) &&
-                      (!header.pair || file.size() != end || lowerCase(file.path().extension().string()) == ".gz");
-  packed ? requireRoomFor(end, file.size(), deflateExpansion) : requireBytes(file.size(), offset, shape.byteCount());
+  const bool bare =
+      header.pair && file.size() == offset + shape.byteCount() && lowerCase(file.path().extension().string()) != ".gz";
+  if (!bare && isGzip(file.start(3))) storage.encoding = StoredVoxels::Encoding::deflate;
+  if (!isScaled(header, context)) return readStoredImage(file, storage, shape, context);
 
-  const bool scaled = isScaled(header, context);
-  const bool planar = shape.channels > 1 && !isColour(header);
-  Image image = context.newImage(scaled ? Shape(shape.grid, VoxelType::float32, shape.channels) : shape);
-  ByteBuffer unscaled(scaled ? shape.byteCount() : 0);
-  Image stored = scaled ? Image::view(unscaled.room().data(), shape.grid, shape.type, shape.channels) : image;
-
-  if (packed || planar) {
-    ByteBuffer contents(end);
-    if (packed) {
-      inflateInto(contents.room(), file.readFrom(0).bytes());
-    } else {
-      file.readInto(contents.room(), 0);
-    }
-    const Bytes voxels = contents.bytes().substr(offset);
-    if (planar) {
-      interleave(voxels, shape.grid.voxelCount(), stored);
-    } else {
-      voxels.copy(roomOf(stored).data(), voxels.size());
-    }
-  } else {
-    file.readInto(roomOf(stored), offset);
-  }
-  convertByteOrder(roomOf(stored), sizeOf(shape.type), header.order);
-  if (scaled) applyScaling(header, stored, image);
+  requireStoredVoxels(file, storage, shape);
+  Image image = context.newImage(Shape(shape.grid, VoxelType::float32, shape.channels));
+  ByteBuffer stored(shape.byteCount());
+  readStoredVoxels(file, storage, shape, stored.room(), context);
+  applyScaling(header, Image::view(stored.room().data(), shape.grid, shape.type, shape.channels), image);
   return image;
 }
 
@@ -139,10 +124,8 @@ Image readNifti(const OpenFile& file, ReadContext& context, const std::optional<
   if (voxelFile) context.files.push_back(file.path());
   if (!header.pair) return readNiftiVoxels(header, shape, file, context);
 
-  if (isGzip(file.start(3))) {
-    ByteBuffer verified(header.size());
-    inflateInto(verified.room(), file.readFrom(0).bytes());
-  }
+  // Verifies the header's checksum.
+  if (isGzip(file.start(3))) inflateInto({}, file.readFrom(0).bytes());
   const auto found = voxelFile ? voxelFile : otherOfPair(file.path(), ".hdr", ".img");
   const fs::path path = found.value_or(fs::path(file.path()).replace_extension(".img"));
   // Some writers mark a single file as one of a pair.

@@ -1,125 +1,142 @@
-#include <map>
+#include <fmt/ranges.h>
 
 #include "io/geometry.hpp"
 #include "io/header_text.hpp"
-#include "io/itk/itk_bridge.hpp"
 #include "io/readers.hpp"
 #include "io/stored_voxels.hpp"
-#include "io/writing.hpp"
+#include "io/writers.hpp"
 
 namespace voxql::io {
 namespace {
 
-/// Keyed on a field's name in lower case and without spaces, since NRRD allows each spelling.
-struct NrrdFields : std::map<std::string, Bytes, std::less<>> {
-  Bytes operator()(Bytes name) const { return contains(name) ? find(name)->second : Bytes{}; }
-};
+/// The names of each VoxelType, in the order of that enum. The first is the one that is written.
+constexpr std::array<Bytes, 10> nrrdTypes{
+    "uint8,uint8_t,uchar,unsigned char",
+    "int8,int8_t,signed char",
+    "uint16,uint16_t,ushort,unsigned short,unsigned short int",
+    "int16,int16_t,short,short int,signed short,signed short int",
+    "uint32,uint32_t,uint,unsigned int",
+    "int32,int32_t,int,signed int",
+    "uint64,uint64_t,ulonglong,unsigned long long,unsigned long long int",
+    "int64,int64_t,longlong,long long,long long int,signed long long,signed long long int",
+    "float",
+    "double"};
 
-NrrdFields takeNrrdFields(Bytes& text) {
-  NrrdFields fields;
+/// Keyed on a field's name in lower case and without spaces, since NRRD allows each spelling.
+HeaderFields takeNrrdFields(Bytes& text) {
+  HeaderFields fields;
   takeLine(text);
   while (!text.empty() && !fields("datafile").starts_with("LIST")) {
     const Bytes line = takeLine(text);
     const std::size_t colon = line.find(':');
-    if (line.empty() || line.starts_with('#') || colon == Bytes::npos || line.substr(colon).starts_with(":=")) continue;
+    if (line.starts_with('#') || colon == Bytes::npos || line.substr(colon).starts_with(":=")) continue;
     std::string name = lowerCase(line.substr(0, colon));
     std::erase(name, ' ');
-    fields[name] = trimmed(line.substr(colon + 1));
+    const Bytes value = trimmed(line.substr(colon + 1));
+    if (!value.empty() || name == "datafile") fields[name == "centerings" ? "centers" : name] = value;
   }
-  for (const Bytes name : {"type", "dimension", "sizes", "encoding"}) {
-    if (fields(name).empty()) refuse("its NRRD header is truncated or damaged: it has no \"{}\" field", name);
-  }
+  fields.require({"type", "dimension", "sizes", "encoding"});
   return fields;
 }
 
-/// Each axis's "(x,y,z)" or "none".
-std::vector<std::string> directionWords(Bytes value) {
-  std::vector<std::string> words;
-  for (Bytes rest = trimmed(value); !rest.empty(); rest = trimmed(rest)) {
-    const std::size_t end =
-        rest.starts_with('(') ? rest.find(')') : std::min(rest.find_first_of(" \t"), rest.size()) - 1;
-    if (end == Bytes::npos) refuse("its space directions are damaged");
-    words.emplace_back(rest.substr(0, end + 1));
-    rest.remove_prefix(end + 1);
+/// The `index`th of a field's words, "quoted texts" and (vectors), without its brackets. Empty past the last.
+Bytes nrrdItem(Bytes value, std::size_t index) {
+  const Bytes field = value;
+  for (;; --index) {
+    value = trimmed(value);
+    const bool enclosed = value.find_first_of("(\"") == 0;
+    const std::size_t end = enclosed ? value.find(value[0] == '(' ? ')' : '"', 1) : 0;
+    if (end == Bytes::npos) refuse("its header is damaged: {} is not closed", excerpt(field));
+    const Bytes item = enclosed ? value.substr(1, end - 1) : takeWord(value);
+    if (index == 0) return item;
+    if (enclosed) value.remove_prefix(end + 1);
   }
-  return words;
 }
 
-std::string joined(const std::vector<std::string>& words) {
-  std::string text;
-  for (const std::string& word : words) text += (text.empty() ? "" : " ") + word;
-  return text;
+/// A vector of the file's space, in LPS space.
+Vector nrrdVector(const HeaderFields& fields, Bytes numbers) {
+  std::string space = lowerCase(fields("space"));
+  const std::vector<Bytes> words = wordsOf(space, "- ");
+  const std::string initials = words.size() < 3 ? space : std::string{words[0][0], words[1][0], words[2][0]};
+  const bool named = initials.starts_with("ras") || initials.starts_with("las") || initials.starts_with("lps");
+  if (!named && !space.empty() && !space.starts_with("scanner") && !space.starts_with("3d")) {
+    refuse("its space, \"{}\", is not one that NRRD has", excerpt(space));
+  }
+  Vector vector{};
+  for (std::size_t row = 0; row < 3 && !numbers.empty(); ++row) {
+    vector[row] = requireNumber<double>(takeWord(numbers, ", \t"), "a direction or the origin");
+    if (named && initials[row] != "lps"[row]) vector[row] = 0 - vector[row];
+    numbers = trimmed(numbers);
+  }
+  return vector;
 }
 
-/// The axes, as ITK is to see them: spatial ones, and at most one of channels.
-struct NrrdAxes {
-  std::vector<std::string> sizes;
-  std::vector<std::string> kinds;
-  std::vector<std::string> directions;
-  std::size_t channelRun = 1;
-};
+/// `axes` are those of the file that run through space.
+void readNrrdGeometry(const HeaderFields& fields, std::span<const std::size_t> axes, Grid& grid) {
+  const bool inSpace = fields.contains("spacedirections");
+  Bytes units = fields(fields.contains("spaceunits") ? "spaceunits" : "units");
+  const double millimetres = millimetresPer(takeWord(units, " \""));
+  if (inSpace) grid.origin = scaled(nrrdVector(fields, nrrdItem(fields("spaceorigin"), 0)), millimetres);
+  for (std::size_t at = 0; at < std::min<std::size_t>(axes.size(), 3); ++at) {
+    const std::size_t axis = axes[at];
+    if (inSpace) {
+      const Vector step = nrrdVector(fields, nrrdItem(fields("spacedirections"), axis));
+      grid.spacing[at] = length(step) * millimetres;
+      setAxis(grid, at, unit(step));
+      continue;
+    }
+    const bool cells = lowerCase(nrrdItem(fields("centers"), axis)) != "node";
+    const double least = fields.number<double>("axismins", NAN, axis);
+    const double extent = fields.number<double>("axismaxs", NAN, axis) - least;
+    const double given = fields.number<double>("spacings", NAN, axis);
+    const double step = std::isnan(given) ? extent / static_cast<double>(grid.size[at] - (cells ? 0 : 1)) : given;
+    grid.spacing[at] = (std::isnan(given) ? 1 : given) * millimetres;
+    grid.origin[at] = (least + (cells ? step / 2 : 0)) * millimetres;
+  }
+}
 
-NrrdAxes nrrdAxes(const NrrdFields& fields) {
-  const std::vector<Bytes> sizes = wordsOf(fields("sizes"));
-  const std::vector<Bytes> kinds = wordsOf(fields("kinds"));
-  NrrdAxes axes{.directions = directionWords(fields("spacedirections"))};
-  if (requireNumber<unsigned>(fields("dimension"), "the dimension") != sizes.size() ||
-      (!axes.directions.empty() && axes.directions.size() != sizes.size())) {
+VoxelType nrrdVoxelType(const std::string& name) {
+  for (std::size_t type = 0; type < nrrdTypes.size(); ++type) {
+    if (std::ranges::count(wordsOf(nrrdTypes[type], ","), name) > 0) return static_cast<VoxelType>(type);
+  }
+  refuse("its voxels are of an unsupported type, {}", excerpt(name));
+}
+
+Shape nrrdShape(const HeaderFields& fields, StoredVoxels& storage, ReadContext& context) {
+  constexpr std::size_t mostAxes = 16;
+  const auto rank = fields.number<std::size_t>("dimension", 0);
+  const Bytes directions = fields("spacedirections");
+  if (rank < 1 || rank > mostAxes || wordsOf(fields("sizes")).size() != rank ||
+      (!directions.empty() && (nrrdItem(directions, rank - 1).empty() || !nrrdItem(directions, rank).empty()))) {
     refuse("its header is damaged: the sizes or directions are not one for each dimension");
   }
-  std::vector<std::int64_t> spatialSizes;
-  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
-    const auto size = requireNumber<std::int64_t>(sizes[axis], "a size");
-    const std::string kind = axis < kinds.size() && kinds[axis] != "???" ? lowerCase(kinds[axis]) : "none";
-    const bool unspecific = kind == "none" || kind == "domain" || kind == "space" || kind == "time";
-    const bool spatial = axes.directions.empty() ? unspecific : axes.directions[axis] != "none";
+  std::vector<std::size_t> spatialAxes;
+  std::vector<std::int64_t> sizes;
+  std::int64_t channels = 1;
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    const auto size = fields.number<std::int64_t>("sizes", 0, axis);
+    const std::string kind = lowerCase(nrrdItem(fields("kinds"), axis));
+    const bool unspecific =
+        kind.empty() || kind == "???" || kind == "none" || kind == "domain" || kind == "space" || kind == "time";
+    const bool spatial = directions.empty() ? unspecific : nrrdItem(directions, axis) != "none";
     if (size > 1 && (kind == "time" || (!spatial && (kind == "list" || (axis > 0 && unspecific))))) {
       refuse("it is a time series or a list of {} images; save the one to analyse as a file of its own", size);
     }
     if (size > 1 && (kind == "complex" || kind.ends_with("matrix"))) refuse("its voxels are {} values", excerpt(kind));
     if (spatial) {
-      spatialSizes.push_back(size);
-    } else {
-      axes.channelRun = Shape(gridOfSizes(spatialSizes), VoxelType::uint8, size).grid.voxelCount();
+      spatialAxes.push_back(axis);
+      sizes.push_back(size);
+    } else if (size != 1) {
+      if (channels != 1) refuse("it has two axes of channels");
+      channels = size;
+      storage.channelRun = gridOfSizes(sizes).voxelCount();
     }
-    axes.sizes.push_back(std::to_string(size));
-    axes.kinds.emplace_back(spatial ? "domain" : "vector");
   }
-  if (spatialSizes.empty()) refuse("it has no spatial axis");
-  // Gives our words for a size past the limit.
-  std::ignore = Shape(gridOfSizes(spatialSizes), VoxelType::uint8);
-  if (spatialSizes.size() == 2 && std::ranges::count(joined(axes.directions), ',') == 4) {
-    // ITK takes a slice in 3D space only as a volume.
-    axes.sizes.emplace_back("1");
-    axes.kinds.emplace_back("domain");
-    axes.directions.emplace_back("(0,0,1)");
-  }
-  return axes;
-}
-
-/// Only the fields that give the type and the geometry, each short enough for the fixed buffers of ITK's parser.
-std::string nrrdHeaderForItk(const NrrdFields& fields, const NrrdAxes& axes) {
-  std::string header = "NRRD0005\nencoding: raw\nendian: little\n";
-  const auto add = [&](Bytes name, Bytes value) {
-    const bool printable = std::ranges::all_of(value, [](char letter) { return letter == '\t' || letter >= ' '; });
-    if (value.size() > 400 || !printable) refuse("the \"{}\" field of its header is damaged", name);
-    if (!value.empty()) header += fmt::format("{}: {}\n", name, value);
-  };
-  add("type", fields("type"));
-  add("dimension", std::to_string(axes.sizes.size()));
-  add("sizes", joined(axes.sizes));
-  add("kinds", joined(axes.kinds));
-  if (axes.directions.empty()) {
-    add("spacings", fields("spacings"));
-    add("axis mins", fields("axismins"));
-    add("axis maxs", fields("axismaxs"));
-    add("centers", fields.contains("centers") ? fields("centers") : fields("centerings"));
-  } else {
-    fields.contains("space") ? add("space", fields("space")) : add("space dimension", fields("spacedimension"));
-    add("space directions", joined(axes.directions));
-    add("space origin", fields("spaceorigin"));
-  }
-  return header + "\n";
+  if (sizes.empty()) refuse("it has no spatial axis");
+  Grid grid = gridOfSizes(sizes);
+  readNrrdGeometry(fields, spatialAxes, grid);
+  mendGeometry(grid, context.warnings);
+  return {grid, nrrdVoxelType(lowerCase(fields("type"))), static_cast<std::uint64_t>(channels)};
 }
 
 StoredVoxels::Encoding nrrdEncoding(const std::string& name) {
@@ -131,30 +148,6 @@ StoredVoxels::Encoding nrrdEncoding(const std::string& name) {
   refuse("its encoding, \"{}\", is not supported", excerpt(name));
 }
 
-/// Ends before the blank line or the "data file" field.
-std::string nrrdHeaderFor(const Image& image) {
-  constexpr std::array types{"uint8", "int8",   "uint16", "int16", "uint32",
-                             "int32", "uint64", "int64",  "float", "double"};
-  const Grid& grid = image.grid();
-  const std::size_t rank = storedRank(grid);
-  const auto tuple = [&](const Vector& values) {
-    return fmt::format("({},{}{})", values[0], values[1], rank == 3 ? fmt::format(",{}", values[2]) : "");
-  };
-  NrrdAxes axes;
-  if (image.channels() > 1) axes = {{std::to_string(image.channels())}, {"vector"}, {"none"}};
-  for (std::size_t axis = 0; axis < rank; ++axis) {
-    axes.sizes.push_back(std::to_string(grid.size[axis]));
-    axes.kinds.emplace_back("domain");
-    axes.directions.push_back(tuple(scaled(axisOf(grid, axis), grid.spacing[axis])));
-  }
-  return fmt::format(
-      "NRRD0004\ntype: {}\ndimension: {}\n{}\nsizes: {}\nspace directions: {}\nkinds: {}\nendian: {}\nencoding: raw\n"
-      "space origin: {}\n",
-      types[static_cast<std::size_t>(image.type())], axes.sizes.size(),
-      rank == 3 ? "space: left-posterior-superior" : "space dimension: 2", joined(axes.sizes), joined(axes.directions),
-      joined(axes.kinds), std::endian::native == std::endian::big ? "big" : "little", tuple(grid.origin));
-}
-
 }  // namespace
 
 bool isNrrd(Bytes start) { return withoutByteOrderMark(start).starts_with("NRRD0"); }
@@ -162,45 +155,41 @@ bool isNrrd(Bytes start) { return withoutByteOrderMark(start).starts_with("NRRD0
 Image readNrrd(const OpenFile& file, ReadContext& context) {
   const std::string header = readTextHeader(file, [](Bytes line) { return line.empty(); });
   Bytes rest = header;
-  const NrrdFields fields = takeNrrdFields(rest);
-  const NrrdAxes axes = nrrdAxes(fields);
-  StoredVoxels storage{.encoding = nrrdEncoding(lowerCase(fields("encoding"))), .channelRun = axes.channelRun};
-  if (fields.contains("datafile")) {
-    storage.files = dataFileNames(fields("datafile"), rest);
-  } else {
-    storage.offset = header.size();
-  }
-  if (fields.contains("lineskip")) storage.linesSkipped = requireNumber<std::uint64_t>(fields("lineskip"), "line skip");
-  if (fields.contains("byteskip")) storage.bytesSkipped = requireNumber<std::int64_t>(fields("byteskip"), "byte skip");
-
-  const Shape shape = describeWithItk(ItkFormat::nrrd, nrrdHeaderForItk(fields, axes), file, context);
+  const HeaderFields fields = takeNrrdFields(rest);
   const std::string endian = lowerCase(fields("endian"));
+  StoredVoxels storage{.encoding = nrrdEncoding(lowerCase(fields("encoding"))),
+                       .order = endian == "big" ? std::endian::big : std::endian::little,
+                       .offset = fields.contains("datafile") ? 0 : header.size(),
+                       .linesSkipped = fields.number<std::uint64_t>("lineskip", 0),
+                       .bytesSkipped = fields.number<std::int64_t>("byteskip", 0)};
+  if (fields.contains("datafile")) storage.files = dataFileNames(fields("datafile"), rest);
+  const Shape shape = nrrdShape(fields, storage, context);
   if (endian != "big" && endian != "little" && sizeOf(shape.type) > 1 &&
       storage.encoding != StoredVoxels::Encoding::decimal) {
     refuse("its header is truncated, or does not give the byte order (\"endian\")");
   }
-  storage.order = endian == "big" ? std::endian::big : std::endian::little;
-  Grid grid = shape.grid;
-  Bytes units = fields.contains("spaceunits") ? fields("spaceunits") : fields("units");
-  convertToMillimetres(grid, takeWord(units, " \""));
-  return readStoredVoxels(file, storage, Shape(grid, shape.type, shape.channels), context);
+  return readStoredImage(file, storage, shape, context);
 }
 
-void writeNrrd(const std::filesystem::path& path, const Image& image) {
-  writeParts(path, {nrrdHeaderFor(image), "\n", bytesOf(image)});
-}
-
-Companion nrrdCompanion(const std::filesystem::path& path) {
-  // Not NAME.raw, which belongs to NAME.mhd.
-  return dataFileBeside(path, path.filename().string() + ".raw");
-}
-
-void writeDetachedNrrd(const std::filesystem::path& path, const Image& image) {
-  const Companion data = nrrdCompanion(path);
-  if (!data) return writeNrrd(path, image);
-  const std::string name = data->filename();
-  const std::string header = nrrdHeaderFor(image);
-  writePair({path, *data, header + "data file: " + name + "\n", header + "\n", bytesOf(image)});
+std::string nrrdHeaderFor(const Image& image, Bytes dataFile) {
+  const Grid& grid = image.grid();
+  const std::size_t rank = storedRank(grid);
+  const auto list = [rank](const auto& values, Bytes comma) {
+    return fmt::to_string(fmt::join(std::span(values).first(rank), comma));
+  };
+  const bool vectors = image.channels() > 1;
+  std::string directions = vectors ? " none" : "";
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    directions += fmt::format(" ({})", list(scaled(axisOf(grid, axis), grid.spacing[axis]), ","));
+  }
+  return fmt::format(
+      "NRRD0004\ntype: {}\ndimension: {}\n{}\nsizes: {}{}\nspace directions:{}\nkinds: {}{}\nendian: {}\n"
+      "encoding: raw\nspace origin: ({})\n{}{}\n",
+      wordsOf(nrrdTypes[static_cast<std::size_t>(image.type())], ",").front(), rank + (vectors ? 1 : 0),
+      rank == 3 ? "space: left-posterior-superior" : "space dimension: 2",
+      vectors ? fmt::format("{} ", image.channels()) : "", list(grid.size, " "), directions, vectors ? "vector " : "",
+      list(std::vector<Bytes>(3, "domain"), " "), std::endian::native == std::endian::big ? "big" : "little",
+      list(grid.origin, ","), dataFile.empty() ? "" : "data file: ", dataFile);
 }
 
 }  // namespace voxql::io

@@ -1,7 +1,7 @@
 #include "io/header_text.hpp"
 #include "io/readers.hpp"
 #include "io/stored_voxels.hpp"
-#include "io/writing.hpp"
+#include "io/writers.hpp"
 
 namespace voxql::io {
 namespace {
@@ -93,13 +93,11 @@ Image readPnm(const OpenFile& file, ReadContext& context) {
   return image;
 }
 
-void writePnm(const std::filesystem::path& path, const Image& image) {
-  ByteBuffer raster(image.byteCount());
-  std::ranges::copy(bytesOf(image), raster.room().begin());
-  convertByteOrder(raster.room(), sizeOf(image.type()), std::endian::big);
-  writeParts(path, {fmt::format("P{}\n{} {}\n{}\n", image.channels() == 1 ? 5 : 6, image.grid().size[0],
-                                image.grid().size[1], image.type() == VoxelType::uint8 ? 255 : 65535),
-                    raster.bytes()});
+std::string encodePnm(const Image& image) {
+  std::string file = fmt::format("P{}\n{} {}\n{}\n", image.channels() == 1 ? 5 : 6, image.grid().size[0],
+                                 image.grid().size[1], image.type() == VoxelType::uint8 ? 255 : 65535);
+  convertByteOrder(Room(file.append(bytesOf(image))).last(image.byteCount()), sizeOf(image.type()), std::endian::big);
+  return file;
 }
 
 }  // namespace voxql::io

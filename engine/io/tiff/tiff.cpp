@@ -1,5 +1,5 @@
-// ITK misreads tiles, planes and several sample types, and its own libtiff prints. The spacing here is ITK's.
 #include <cmath>
+#include <utility>
 
 #include "io/compression.hpp"
 #include "io/header_text.hpp"
@@ -45,7 +45,8 @@ struct TiffPage {
     refuse("its samples are of an unsupported type: {} bits in TIFF sample format {}", bits, format);
   }
 
-  std::size_t width, height, samples;
+  std::ptrdiff_t width, height;
+  std::size_t samples;
   unsigned bits, format, colours;
 };
 
@@ -62,108 +63,84 @@ void eachTiffPage(Bytes contents, Visitor visit) {
   if (!visited) refuse("it holds only thumbnails or masks");
 }
 
-/// Turns one row of a strip or tile into samples of the image's type, or into RGB for a palette.
-class TiffRowConverter {
- public:
-  TiffRowConverter(const TiffFile& tiff, const TiffPage& page) : page_(page), width_(sizeOf(page.sampleType())) {
-    if (!page.hasPalette()) return;
-    if (TIFFGetField(tiff.handle(), TIFFTAG_COLORMAP, &palette_[0], &palette_[1], &palette_[2]) == 0) {
-      refuse("it is damaged: its palette is missing");
-    }
-    // Colours should have 16 bits, but some writers store 8.
-    for (const std::uint16_t* channel : palette_) {
-      if (*std::max_element(channel, channel + (1 << page.bits)) > 255) paletteShift_ = 8;
-    }
+std::string tiffPalette(const TiffFile& tiff, const TiffPage& page) {
+  std::array<const std::uint16_t*, 3> tables{};
+  if (TIFFGetField(tiff.handle(), TIFFTAG_COLORMAP, &tables[0], &tables[1], &tables[2]) == 0) {
+    refuse("it is damaged: its palette is missing");
   }
+  // Colours should have 16 bits, but some writers store 8.
+  const auto isWide = [&](const std::uint16_t* table) {
+    return *std::max_element(table, table + (1 << page.bits)) > 255;
+  };
+  const int shift = std::ranges::any_of(tables, isWide) ? 8 : 0;
+  std::string palette(std::size_t{3} << page.bits, '\0');
+  for (std::size_t at = 0; at < palette.size(); ++at) palette[at] = static_cast<char>(tables[at % 3][at / 3] >> shift);
+  return palette;
+}
 
-  /// Writes `count` samples, `stride` bytes apart.
-  void convert(Bytes row, std::size_t count, char* to, std::size_t stride) const {
-    if (!page_.hasPalette() && page_.bits == 8 * width_ && stride == width_) {
-      row.copy(to, count * width_);
-      return;
-    }
-    for (std::size_t at = 0; at < count; ++at, to += stride) {
-      if (page_.hasPalette()) {
-        const std::size_t index = page_.bits == 16 ? numberAt<std::uint16_t>(row, 2 * at, std::endian::native)
-                                                   : packedAt(row, at, page_.bits);
-        for (std::size_t colour = 0; colour < 3; ++colour) {
-          to[colour] = static_cast<char>(palette_[colour][index] >> paletteShift_);
-        }
-      } else if (page_.bits == 8 * width_) {
-        row.copy(to, width_, at * width_);
-      } else if (width_ == 1) {
-        *to = static_cast<char>(packedAt(row, at, page_.bits) * 255 / ((1U << page_.bits) - 1));
-      } else {
-        const auto sample = static_cast<std::uint16_t>(packedAt(row, at, page_.bits));
-        std::memcpy(to, &sample, sizeof(sample));
-      }
-    }
-  }
-
- private:
-  const TiffPage& page_;
-  std::size_t width_;
-  std::array<const std::uint16_t*, 3> palette_{};
-  int paletteShift_ = 0;
-};
-
-void readTiffBlocks(TiffFile& tiff, const TiffPage& page, Room pixels) {
-  const bool tiled = TIFFIsTiled(tiff.handle()) != 0;
-  const std::size_t blockWidth = tiled ? tiff.tag<std::uint32_t>(TIFFTAG_TILEWIDTH) : page.width;
-  const std::size_t blockHeight =
-      tiled ? tiff.tag<std::uint32_t>(TIFFTAG_TILELENGTH)
-            : std::min<std::size_t>(tiff.tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP, page.height), page.height);
-  const std::size_t planes = tiff.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? page.samples : 1;
-  const std::size_t together = page.samples / planes;
-  const std::size_t rowBytes = (blockWidth * together * page.bits + 7) / 8;
-  if (rowBytes == 0 || blockHeight == 0 || blockHeight > (4 * pixels.size() + (32 << 20)) / rowBytes) {
-    refuse("it is damaged: its tiles or strips are of {}x{} pixels", blockWidth, blockHeight);
-  }
-  const TiffRowConverter converter(tiff, page);
-  const std::size_t pixelBytes = pixels.size() / (page.width * page.height);
-  ByteBuffer block(rowBytes * blockHeight);
-  std::uint32_t index = 0;
-  for (std::size_t plane = 0; plane < planes; ++plane) {
-    for (std::size_t top = 0; top < page.height; top += blockHeight) {
-      const std::size_t rows = std::min(blockHeight, page.height - top);
-      for (std::size_t left = 0; left < page.width; left += blockWidth) {
-        const Room room = block.room().first(rowBytes * (tiled ? blockHeight : rows));
-        std::ranges::fill(room, '\0');
-        tiff.readBlock(index++, room);
-        for (std::size_t row = 0; row < rows; ++row) {
-          converter.convert(block.bytes().substr(row * rowBytes), std::min(blockWidth, page.width - left) * together,
-                            &pixels[((top + row) * page.width + left) * pixelBytes + plane * pixelBytes / planes],
-                            pixelBytes / together);
-        }
-      }
-    }
+/// Gives each sample of a row whole bytes. Grey of fewer than 8 bits is stretched so that white is 255.
+void unpackTiffRow(const TiffPage& page, Bytes row, Room samples) {
+  const std::size_t width = sizeOf(page.sampleType());
+  if (page.bits == 8 * width) return void(row.copy(samples.data(), samples.size()));
+  for (std::size_t at = 0; at < samples.size() / width; ++at) {
+    const auto sample = static_cast<std::uint16_t>(packedAt(row, at, page.bits));
+    if (width == 2) std::memcpy(&samples[2 * at], &sample, 2);
+    if (width == 1)
+      samples[at] = static_cast<char>(page.hasPalette() ? sample : sample * 255 / ((1U << page.bits) - 1));
   }
 }
 
-/// Makes white the largest value, as it is in every other format.
-void invertTiffGrey(const TiffPage& page, Room pixels) {
-  if (page.format == SAMPLEFORMAT_IEEEFP) return;
+/// Makes white the largest value, as it is in every other format. The grey is the first of every `step` samples.
+void invertTiffGrey(const TiffPage& page, Room samples, std::size_t step) {
   const std::size_t width = sizeOf(page.sampleType());
   const auto packedWhite = static_cast<std::uint16_t>((1U << std::min(page.bits, 16U)) - 1);
   std::string white(width, '\xff');
   if (width == 2) std::memcpy(white.data(), &packedWhite, width);
-  for (std::size_t at = 0; at < pixels.size(); at += width * page.samples) {
+  for (std::size_t at = 0; at < samples.size(); at += width * step) {
     for (std::size_t byte = 0; byte < width; ++byte)
-      pixels[at + byte] = static_cast<char>(pixels[at + byte] ^ white[byte]);
+      samples[at + byte] = static_cast<char>(samples[at + byte] ^ white[byte]);
   }
 }
 
-/// Puts the top left pixel first.
-void orientTiffPage(unsigned orientation, const TiffPage& page, Room pixels) {
-  const auto reverse = [](Room items, std::size_t size) {
-    for (std::size_t low = 0, high = items.size() - size; low < high; low += size, high -= size) {
-      std::ranges::swap_ranges(items.subspan(low, size), items.subspan(high, size));
+/// Fills the upright picture at `pixels`, whose pixels are `pixelBytes` apart.
+void readTiffPage(TiffFile& tiff, const TiffPage& page, char* pixels, std::ptrdiff_t pixelBytes) {
+  const bool tiled = TIFFIsTiled(tiff.handle()) != 0;
+  const std::ptrdiff_t blockWidth = tiled ? tiff.tag<std::uint32_t>(TIFFTAG_TILEWIDTH) : page.width;
+  const std::ptrdiff_t blockHeight =
+      tiled ? tiff.tag<std::uint32_t>(TIFFTAG_TILELENGTH)
+            : std::min<std::ptrdiff_t>(tiff.tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP, UINT32_MAX), page.height);
+  const std::size_t planes = tiff.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? page.samples : 1;
+  const std::size_t together = page.samples / planes;
+  const std::size_t itemBytes = together * sizeOf(page.sampleType());
+  const std::size_t rowBytes = (blockWidth * together * page.bits + 7) / 8;
+  if (rowBytes == 0 || blockHeight == 0 ||
+      std::cmp_greater(blockHeight, (4 * page.width * page.height * pixelBytes + (32 << 20)) / rowBytes)) {
+    refuse("it is damaged: its tiles or strips are of {}x{} pixels", blockWidth, blockHeight);
+  }
+  // The steps in the picture from a stored pixel to the next, and from a stored row to the next.
+  const auto turn = tiff.tag<std::uint16_t>(TIFFTAG_ORIENTATION);
+  const std::ptrdiff_t across = turn == ORIENTATION_TOPRIGHT || turn == ORIENTATION_BOTRIGHT ? -pixelBytes : pixelBytes;
+  const std::ptrdiff_t down =
+      page.width * (turn == ORIENTATION_BOTLEFT || turn == ORIENTATION_BOTRIGHT ? -pixelBytes : pixelBytes);
+  pixels -= (across < 0 ? across * (page.width - 1) : 0) + (down < 0 ? down * (page.height - 1) : 0);
+  const bool inverted = page.colours == PHOTOMETRIC_MINISWHITE && page.format != SAMPLEFORMAT_IEEEFP;
+
+  ByteBuffer block(rowBytes * blockHeight);
+  ByteBuffer samples(page.width * itemBytes);
+  for (std::uint32_t plane = 0, index = 0; plane < planes; ++plane, pixels += itemBytes) {
+    for (std::ptrdiff_t top = 0; top < page.height; top += blockHeight) {
+      const std::ptrdiff_t rows = std::min(blockHeight, page.height - top);
+      for (std::ptrdiff_t left = 0; left < page.width; left += blockWidth) {
+        tiff.readBlock(index++, block.room().first(rowBytes * (tiled ? blockHeight : rows)));
+        const std::size_t count = std::min(blockWidth, page.width - left);
+        for (std::ptrdiff_t row = 0; row < rows; ++row) {
+          unpackTiffRow(page, block.bytes().substr(row * rowBytes), samples.room().first(count * itemBytes));
+          if (inverted && plane == 0) invertTiffGrey(page, samples.room().first(count * itemBytes), together);
+          scatter(samples.room().data(), count, itemBytes, pixels + (top + row) * down + left * across, across);
+        }
+      }
     }
-  };
-  const std::size_t rowBytes = pixels.size() / page.height;
-  if (orientation == ORIENTATION_BOTLEFT || orientation == ORIENTATION_BOTRIGHT) reverse(pixels, rowBytes);
-  if (orientation != ORIENTATION_TOPRIGHT && orientation != ORIENTATION_BOTRIGHT) return;
-  for (std::size_t y = 0; y < page.height; ++y) reverse(pixels.subspan(y * rowBytes, rowBytes), rowBytes / page.width);
+  }
 }
 
 /// ImageJ, OME and tifffile store time points and channels as more pages, and say so in the description.
@@ -244,20 +221,21 @@ Image readTiff(const OpenFile& file, ReadContext& context) {
   requirePlainStack(description, pages.size(), context);
   warnOfCalibration(description, context);
   const TiffPage& first = pages.front();
-  grid.size = {first.width, first.height, pages.size()};
+  grid.size = {static_cast<std::size_t>(first.width), static_cast<std::size_t>(first.height), pages.size()};
   const Shape shape =
       first.hasPalette() ? Shape(grid, VoxelType::uint8, 3) : Shape(grid, first.sampleType(), first.samples);
   requireRoomFor(grid.voxelCount(), file.size(), expansion);
 
   Image image = context.newImage(shape);
-  Room rest = roomOf(image);
+  const std::size_t area = grid.size[0] * grid.size[1];
+  const auto pixelBytes = static_cast<std::ptrdiff_t>(first.samples * sizeOf(first.sampleType()));
+  ByteBuffer indices(first.hasPalette() ? area * pixelBytes : 0);
+  char* next = roomOf(image).data();
   eachTiffPage(contents.bytes(), [&](TiffFile& tiff) {
     const TiffPage page(tiff);
-    const Room pixels = rest.first(shape.byteCount() / pages.size());
-    rest = rest.subspan(pixels.size());
-    readTiffBlocks(tiff, page, pixels);
-    if (page.colours == PHOTOMETRIC_MINISWHITE) invertTiffGrey(page, pixels);
-    orientTiffPage(tiff.tag<std::uint16_t>(TIFFTAG_ORIENTATION), page, pixels);
+    readTiffPage(tiff, page, page.hasPalette() ? indices.room().data() : next, pixelBytes);
+    if (page.hasPalette()) paint(indices.bytes(), page.sampleType(), tiffPalette(tiff, page), 3, next);
+    next += shape.byteCount() / pages.size();
   });
   return image;
 }

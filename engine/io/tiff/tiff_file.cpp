@@ -4,17 +4,16 @@
 
 namespace voxql::io {
 
-TiffFile::TiffFile(Bytes contents) : contents_(contents) {
+TiffFile::TiffFile(Bytes contents, const char* mode) : contents_(contents) {
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                              TIFFOpenOptionsFree);
   if (!options) throw std::bad_alloc();
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), noteError, this);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), noteWarning, this);
   TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), static_cast<tmsize_t>(16 * contents.size() + (64 << 20)));
-  const auto write = [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; };
   const auto close = [](thandle_t) { return 0; };
   const auto size = [](thandle_t self) -> toff_t { return static_cast<TiffFile*>(self)->contents_.size(); };
-  tiff_.reset(TIFFClientOpenExt("TIFF", "rm", this, read, write, seek, close, size, nullptr, nullptr, options.get()));
+  tiff_.reset(TIFFClientOpenExt("TIFF", mode, this, read, write, seek, close, size, nullptr, nullptr, options.get()));
   require(tiff_ != nullptr);
 }
 
@@ -28,6 +27,7 @@ bool TiffFile::nextPage() {
 void TiffFile::readBlock(std::uint32_t index, Room room) {
   requireBytes(contents_.size(), TIFFGetStrileOffset(handle(), index), TIFFGetStrileByteCount(handle(), index));
   error_ = {};
+  std::ranges::fill(room, '\0');
   const auto unpack = TIFFIsTiled(handle()) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
   const auto size = static_cast<tmsize_t>(room.size());
   require(unpack(handle(), index, room.data(), size) == size && error_[0] == '\0');
@@ -40,6 +40,14 @@ tmsize_t TiffFile::read(thandle_t self, void* to, tmsize_t count) {
   file.position_ += copied;
   file.readPastEnd_ |= copied < count;
   return copied;
+}
+
+tmsize_t TiffFile::write(thandle_t self, void* from, tmsize_t count) {
+  auto& file = *static_cast<TiffFile*>(self);
+  if (file.written_.size() < file.position_) file.written_.resize(file.position_);
+  file.contents_ = file.written_.replace(file.position_, count, static_cast<const char*>(from), count);
+  file.position_ += count;
+  return count;
 }
 
 toff_t TiffFile::seek(thandle_t self, toff_t offset, int whence) {

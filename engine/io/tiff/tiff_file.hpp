@@ -2,7 +2,6 @@
 
 #include <tiffio.h>
 
-#include <optional>
 #include <string>
 
 #include "io/bytes.hpp"
@@ -12,11 +11,13 @@ namespace voxql::io {
 /// A TIFF in memory, opened so that libtiff prints nothing and no read past its end goes unnoticed.
 class TiffFile {
  public:
-  explicit TiffFile(Bytes contents);
+  /// The modes "w" and "w8" make a new TIFF or BigTIFF, which is in written().
+  explicit TiffFile(Bytes contents, const char* mode = "rm");
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
 
   TIFF* handle() const { return tiff_.get(); }
+  std::string& written() { return written_; }
 
   template <typename T>
   T tag(std::uint32_t number, T otherwise = {}) const {
@@ -28,14 +29,17 @@ class TiffFile {
   bool nextPage();
   /// Unpacks a tile, or a strip where there are no tiles.
   void readBlock(std::uint32_t index, Room room);
+  /// Refuses with libtiff's own words.
+  void require(bool succeeded) const;
 
  private:
   static tmsize_t read(thandle_t self, void* to, tmsize_t count);
+  static tmsize_t write(thandle_t self, void* from, tmsize_t count);
   static toff_t seek(thandle_t self, toff_t offset, int whence);
   static int noteError(TIFF*, void* self, const char* module, const char* format, va_list values);
   static int noteWarning(TIFF*, void* self, const char* module, const char* format, va_list values);
-  void require(bool succeeded) const;
 
+  std::string written_;
   Bytes contents_;
   std::uint64_t position_ = 0;
   bool readPastEnd_ = false;
