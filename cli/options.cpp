@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <string_view>
 
 #include "core/limits.hpp"
+#include "core/text.hpp"
 
 namespace voxql::cli {
 namespace {
@@ -48,8 +48,7 @@ std::vector<double> readSpacing(const std::string& text) {
 }
 
 std::uint64_t readByteSize(const std::string& text) {
-  std::string upper = text;
-  std::ranges::transform(upper, upper.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  const std::string upper = upperCase(text);
   std::string_view rest = upper;
   double bytes = 0;
   const bool hasNumber = takeNumber(rest, bytes);

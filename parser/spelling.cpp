@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "core/text.hpp"
+
 namespace voxql::parser {
 namespace {
 
@@ -47,14 +49,10 @@ constexpr std::pair<std::string_view, std::string_view> synonyms[] = {{"mean", "
                                                                       {"<>", "!="},
                                                                       {"~=", "!="}};
 
-char folded(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + ('a' - 'A')) : letter; }
-
-bool sameButForCase(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, folded, folded); }
-
-/// Edits from one name to the other, where a swap of neighbours is one and a change of case is none.
+/// Edits from one name to the other, where a swap of neighbours is one.
 /// It is at most `bound`, at which the search stops.
 std::size_t typingDistance(std::string_view from, std::string_view to, std::size_t bound) {
-  const auto same = [&](std::size_t i, std::size_t j) { return folded(from[i]) == folded(to[j]); };
+  const auto same = [&](std::size_t i, std::size_t j) { return from[i] == to[j]; };
   std::array<std::array<std::size_t, longestCompared + 1>, 3> rows{};
   for (std::size_t j = 0; j <= to.size(); ++j) rows[0][j] = j;
   for (std::size_t i = 1; i <= from.size(); ++i) {
@@ -83,19 +81,20 @@ std::size_t slipsAllowed(std::string_view a, std::string_view b) {
 
 std::string_view likelyMeant(std::string_view name, std::span<const std::string_view> candidates) {
   if (name.size() > longestCompared) return {};
+  const std::string small = lowerCase(name);
   std::string_view nearest;
   std::size_t least = longestCompared;
   for (const std::string_view candidate : candidates) {
     if (candidate.size() > longestCompared) continue;
     const std::size_t bound = std::min(least, slipsAllowed(name, candidate) + 1);
-    if (const std::size_t distance = typingDistance(name, candidate, bound); distance < bound) {
+    if (const std::size_t distance = typingDistance(small, lowerCase(candidate), bound); distance < bound) {
       least = distance;
       nearest = candidate;
     }
   }
   if (least == 0) return nearest;
   for (const auto& [foreign, own] : synonyms) {
-    if (sameButForCase(name, foreign) && std::ranges::find(candidates, own) != candidates.end()) return own;
+    if (small == foreign && std::ranges::find(candidates, own) != candidates.end()) return own;
   }
   return nearest;
 }

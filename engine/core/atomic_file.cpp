@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <charconv>
 #include <optional>
 #include <random>
 #include <system_error>
 #include <utility>
 
+#include "core/text.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql {
@@ -26,12 +26,9 @@ fs::path folderOf(const fs::path& path) { return path.has_parent_path() ? path.p
 
 /// The descriptor of this process that a path such as /dev/fd/1 stands for.
 std::optional<int> descriptorNamed(const fs::path& path) {
-  const std::string name = path.filename();
-  int descriptor = 0;
-  const auto [end, fault] = std::from_chars(name.data(), name.data() + name.size(), descriptor);
+  const std::optional<int> descriptor = parsed<int>(path.filename().native());
   std::error_code ignored;
-  if (fault != std::errc{} || *end != '\0' || !fs::equivalent(folderOf(path), "/proc/self/fd", ignored)) return {};
-  return descriptor;
+  return descriptor && fs::equivalent(folderOf(path), "/proc/self/fd", ignored) ? descriptor : std::nullopt;
 }
 
 /// Follows links, also to a file that does not exist yet.
