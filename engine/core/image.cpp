@@ -5,6 +5,8 @@
 #include <cstdlib>
 
 #include "core/grid.hpp"
+#include "core/memory.hpp"
+#include "core/system/address_space.hpp"
 #include "core/voxel_types.hpp"
 #include "voxql/error.hpp"
 
@@ -14,13 +16,18 @@ std::size_t sizeOf(VoxelType type) {
   return withVoxelType(type, [](auto voxel) { return sizeof(voxel); });
 }
 
+std::shared_ptr<std::byte> ordinaryMemory(const Grid& grid, VoxelType type, int channels) {
+  const std::size_t bytes = grid.voxelCount() * channels * sizeOf(type);
+  const Reservation room(bytes, "an image of " + describeSize(grid));
+  return {static_cast<std::byte*>(std::malloc(bytes)), std::free};
+}
+
 Image::Image(const Grid& grid, VoxelType type, int channels, const ImageAllocator& allocate)
     : grid_(grid), type_(type), channels_(channels) {
   requireUsable(grid);
   if (channels < 1 || channels > 4) throw Error(fmt::format("an image has 1 to 4 channels, not {}", channels));
   const std::size_t bytes = grid.voxelCount() * channels * sizeOf(type);
-  voxels_ = allocate ? allocate(grid, type, channels)
-                     : std::shared_ptr<std::byte>(static_cast<std::byte*>(std::malloc(bytes)), std::free);
+  voxels_ = allocate ? allocate(grid, type, channels) : ordinaryMemory(grid, type, channels);
   if (!voxels_) throw Error(fmt::format("no memory for an image of {} ({} bytes)", describeSize(grid), bytes));
 }
 

@@ -36,6 +36,8 @@ constexpr std::uint64_t repeats = 1'000'000;
 constexpr std::uint64_t sweepPoints = 100'000;
 constexpr std::uint64_t shards = 100'000;
 constexpr std::uint64_t caseTableBytes = 256 << 20;
+/// For voxql's built kernels, and as much again for PoCL's copies of them.
+constexpr std::uint64_t kernelCacheBytes = 256 << 20;
 /// The last whole number up to which float32 holds them all.
 constexpr std::uint64_t label = 1 << 24;
 

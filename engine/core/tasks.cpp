@@ -1,15 +1,28 @@
 #include "core/tasks.hpp"
 
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <vector>
 
+#include "core/system/address_space.hpp"
+
 namespace voxql {
+namespace {
 
-std::size_t threadCount() { return tbb::this_task_arena::max_concurrency(); }
+/// Of our own, so that its size is not imposed on a program that uses oneTBB itself. Never destroyed, as tasks may
+/// outlive statics.
+tbb::task_arena& ownArena() {
+  static auto* const arena = new tbb::task_arena(static_cast<int>(threadsWithinCap(tbb::info::default_concurrency())));
+  return *arena;
+}
 
-void enqueue(std::function<void()> work) { tbb::this_task_arena::enqueue(std::move(work)); }
+}  // namespace
+
+std::size_t threadCount() { return ownArena().max_concurrency(); }
+
+void enqueue(std::function<void()> work) { ownArena().enqueue(std::move(work)); }
 
 void forEachInParallel(std::size_t count, const std::function<void(std::size_t)>& work, std::size_t threads) {
   std::atomic<std::size_t> next = 0;

@@ -7,12 +7,12 @@
 #include <fstream>
 
 #include "core/atomic_file.hpp"
+#include "core/limits.hpp"
+#include "core/system/disk.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql {
 namespace {
-
-constexpr std::uintmax_t largestEntry = 256 << 20;
 
 std::string headerOf(std::string_view key) { return fmt::format("voxql program 1\n{}\n{}\n", key.size(), key); }
 
@@ -41,14 +41,17 @@ std::optional<std::string> BinaryCache::find(std::string_view key) const {
   const std::size_t start = header.size() + checksumOf("").size();
   std::error_code missing;
   const std::uintmax_t size = std::filesystem::file_size(path, missing);
-  if (missing || size <= start || size > largestEntry) return std::nullopt;
+  if (missing || size <= start || size > limits::kernelCacheBytes) return std::nullopt;
   std::string entry(size, '\0');
   if (!std::ifstream(path, std::ios::binary).read(entry.data(), static_cast<std::streamsize>(size)))
     return std::nullopt;
   std::string binary = entry.substr(start);
   if (!entry.starts_with(header + checksumOf(binary))) return std::nullopt;
+  std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), missing);
   return binary;
 }
+
+void BinaryCache::trim() const { trimCache(folder_, limits::kernelCacheBytes); }
 
 void BinaryCache::store(std::string_view key, std::string_view binary) const {
   if (folder_.empty()) return;

@@ -19,6 +19,8 @@ class BinaryCache {
 
   std::optional<std::string> find(std::string_view key) const;
   void store(std::string_view key, std::string_view binary) const;
+  /// Drops the least recently used programs that are past the bound.
+  void trim() const;
 
  private:
   std::filesystem::path pathOf(std::string_view key) const;

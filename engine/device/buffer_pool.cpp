@@ -2,19 +2,42 @@
 
 #include <algorithm>
 
+#include "core/system/address_space.hpp"
+#include "voxql/error.hpp"
+
 namespace voxql {
+namespace {
+
+/// Looking at the address space takes longer than work on less than this.
+constexpr std::size_t smallestWatched = 1 << 20;
+
+}  // namespace
+
+BufferPool::BufferPool(cl::Context context, cl::CommandQueue queue, std::uint64_t limit)
+    : context_(std::move(context)),
+      queue_(std::move(queue)),
+      limit_(limit),
+      inHostMemory_((queue_.getInfo<CL_QUEUE_DEVICE>().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) == 0) {}
 
 std::size_t BufferPool::capacityFor(std::size_t bytes) {
   constexpr std::size_t step = 256;
   return (bytes + Buffer::slack + step - 1) / step * step;
 }
 
-cl::Buffer BufferPool::create(std::size_t capacity) {
+void BufferPool::requireAddressSpaceFor(std::uint64_t bytes) const {
+  const std::uint64_t growth = bytes - std::min(bytes, held());
+  if (inHostMemory_ && growth >= smallestWatched) const Reservation trial(growth, "computing it");
+}
+
+cl::Buffer BufferPool::create(std::size_t capacity) try {
+  const Reservation room(inHostMemory_ ? capacity : 0, "a buffer");
   cl_int status = CL_SUCCESS;
   cl::Buffer memory(context_, CL_MEM_READ_WRITE, capacity, nullptr, &status);
-  // NVIDIA allocates at first use, so use it now, while a failure can still be met by freeing memory.
+  // Drivers allocate at first use, so use it now, while a failure can still be met by freeing memory.
   if (status == CL_SUCCESS) status = queue_.enqueueMigrateMemObjects({memory}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
   return status == CL_SUCCESS ? memory : cl::Buffer();
+} catch (const Error&) {
+  return {};
 }
 
 void BufferPool::releaseIdleUntil(std::uint64_t held) {
@@ -64,6 +87,8 @@ Buffer BufferPool::take(std::size_t bytes) {
 void BufferPool::giveBack(cl::Buffer memory, std::size_t capacity) {
   const std::lock_guard lock(mutex_);
   idle_.emplace(capacity, Idle{std::move(memory), age_});
+  // Near the cap, the next image needs the room more.
+  if (inHostMemory_ && capacity >= smallestWatched && addressSpaceLeft().value_or(held_) < held_) releaseIdleUntil(0);
 }
 
 void BufferPool::releaseIdle() {

@@ -12,13 +12,14 @@ namespace voxql {
 /// Reuses device buffers, and keeps all of them, idle ones included, under a limit.
 class BufferPool : public std::enable_shared_from_this<BufferPool> {
  public:
-  BufferPool(cl::Context context, cl::CommandQueue queue, std::uint64_t limit)
-      : context_(std::move(context)), queue_(std::move(queue)), limit_(limit) {}
+  BufferPool(cl::Context context, cl::CommandQueue queue, std::uint64_t limit);
 
   static std::size_t capacityFor(std::size_t bytes);
 
   /// An empty buffer if neither the limit nor the device leaves room.
   Buffer take(std::size_t bytes);
+  /// Throws Error if a cap on address space keeps the pool from growing to that size.
+  void requireAddressSpaceFor(std::uint64_t bytes) const;
   void releaseIdle();
   /// Releases the buffers that have lain idle since before the call before this one.
   void releaseStale();
@@ -40,6 +41,7 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   cl::Context context_;
   cl::CommandQueue queue_;
   std::uint64_t limit_;
+  bool inHostMemory_;
   // An image handle may be dropped on any thread.
   mutable std::mutex mutex_;
   std::multimap<std::size_t, Idle> idle_;

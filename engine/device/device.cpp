@@ -168,7 +168,7 @@ Buffer Device::allocate(std::size_t bytes) {
 std::size_t Device::roomFor(std::size_t bytes) { return BufferPool::capacityFor(bytes); }
 
 void Device::requireRoomFor(std::uint64_t bytes) const {
-  if (bytes <= state_->limit) return;
+  if (bytes <= state_->limit) return state_->pool->requireAddressSpaceFor(bytes);
   throw Error(fmt::format("needs at least {} of device memory at once, which is past the memory limit of {}",
                           describeBytes(bytes), describeBytes(state_->limit)));
 }

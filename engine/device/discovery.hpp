@@ -8,6 +8,7 @@
 namespace voxql {
 
 /// Sets the environment that drivers read as they start. Call it before starting a thread that uses OpenCL.
+/// Throws Error if a cap on address space leaves them no room.
 void prepareDrivers();
 
 /// Throws Error, saying what to install, if there is no device.

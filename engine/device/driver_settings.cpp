@@ -1,26 +1,45 @@
+#include "device/driver_settings.hpp"
+
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <mutex>
+#include <thread>
 
+#include "core/limits.hpp"
+#include "core/system/address_space.hpp"
+#include "core/system/disk.hpp"
+#include "core/text.hpp"
 #include "device/binary_cache.hpp"
 #include "device/discovery.hpp"
+#include "voxql/error.hpp"
 
 namespace voxql {
 namespace {
 
-bool canFill(const std::filesystem::path& folder) {
-  std::error_code fault;
-  std::filesystem::create_directories(folder, fault);
-  return !fault && ::access(folder.c_str(), W_OK | X_OK) == 0;
+constexpr std::string_view ownPoclFolder = "voxql-pocl";
+
+std::filesystem::path poclFolder() {
+  const char* const folder = std::getenv("POCL_CACHE_DIR");
+  return folder == nullptr ? "" : folder;
+}
+
+/// By its name, since a process may inherit the setting from another of voxql's.
+bool poclFolderIsOurs() { return poclFolder().filename().string().starts_with(ownPoclFolder); }
+
+std::uint64_t fileSizeLimit() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  ::getrlimit(RLIMIT_FSIZE, &limit);
+  return limit.rlim_cur;
 }
 
 /// Empty if there can be none. Code is loaded from it, so nobody else may be able to write there.
 std::string privateTemporaryFolder() {
   std::error_code fault;
-  std::string folder = std::filesystem::temp_directory_path(fault) / fmt::format("voxql-pocl-{}", ::geteuid());
+  std::string folder = std::filesystem::temp_directory_path(fault) / fmt::format("{}-{}", ownPoclFolder, ::geteuid());
   if (fault) return {};
   ::mkdir(folder.c_str(), S_IRWXU);
   struct stat status {};
@@ -31,23 +50,67 @@ std::string privateTemporaryFolder() {
   return ::mkdtemp(folder.data()) != nullptr ? folder : "";
 }
 
-/// PoCL has no device unless it can write to a cache of its own.
+/// PoCL has no device unless it can write to a cache. Its usual one has no bound, and other programs' kernels too.
 void givePoclACache() {
-  if (std::getenv("POCL_CACHE_DIR") != nullptr) return;
   const std::filesystem::path cache = userCacheFolder();
-  if (!cache.empty() && canFill(cache / "pocl" / "kcache")) return;
-  if (const std::string folder = privateTemporaryFolder(); !folder.empty()) setenv("POCL_CACHE_DIR", folder.c_str(), 0);
+  if (poclFolder().empty()) {
+    const bool fits = !cache.empty() && !whyNoRoomIn(cache / ownPoclFolder, fileSizeLimit() > 0 ? 1 : 0);
+    const std::string folder = fits ? (cache / ownPoclFolder).string() : privateTemporaryFolder();
+    if (!folder.empty()) setenv("POCL_CACHE_DIR", folder.c_str(), 1);
+  }
+  if (!poclFolderIsOurs()) return;
+  // Each start of PoCL leaves an empty file behind.
+  const auto stale = std::filesystem::file_time_type::clock::now() - std::chrono::seconds(10);
+  std::error_code fault;
+  for (std::filesystem::directory_iterator at(poclFolder(), fault), end; at != end; at.increment(fault)) {
+    const bool isEmpty = at->is_regular_file(fault) && at->file_size(fault) == 0;
+    if (isEmpty && at->last_write_time(fault) < stale) std::filesystem::remove(*at, fault);
+  }
+}
+
+/// At once, so that no image takes the room first.
+void startDriversWithinCap() {
+  shareHeapsAmongThreads();
+  const std::size_t cores = std::thread::hardware_concurrency();
+  const char* const chosen = std::getenv("POCL_MAX_PTHREAD_COUNT");
+  const std::size_t threads = parsed<std::size_t>(chosen == nullptr ? "" : chosen).value_or(threadsWithinCap(cores));
+  constexpr std::uint64_t libraryBytes = 256 << 20;
+  const Reservation room(libraryBytes + threads * bytesForThread(), "starting OpenCL");
+  if (threads < cores) setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(threads).c_str(), 0);
+  describeDevices();
 }
 
 }  // namespace
 
 void prepareDrivers() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    // Group sizes are fixed in the source, so PoCL gains nothing by compiling each kernel again at its first launch.
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-    givePoclACache();
-  });
+  static std::mutex turn;
+  static bool prepared = false;
+  const std::lock_guard lock(turn);
+  if (prepared) return;
+  // Group sizes are fixed in the source, so PoCL gains nothing by compiling each kernel again at its first launch.
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+  givePoclACache();
+  if (addressSpaceLeft()) startDriversWithinCap();
+  prepared = true;
+}
+
+void requireRoomForPocl(bool compiles) {
+  // Its compiler writes its headers to a file of about this size.
+  constexpr std::size_t largestFile = 1'000'000;
+  if (compiles && fileSizeLimit() < largestFile) {
+    throw Error(fmt::format("PoCL cannot compile kernels: its files are too large for the file size limit of {} bytes",
+                            fileSizeLimit()));
+  }
+  if (poclFolder().empty()) return;
+  if (const std::error_code fault = whyNoRoomIn(poclFolder(), compiles ? largestFile : 0)) {
+    throw Error(
+        fmt::format("PoCL has no room for kernels in {}: {}. Free some, or set POCL_CACHE_DIR to another folder",
+                    poclFolder().string(), fault.message()));
+  }
+}
+
+void trimPoclFolder() {
+  if (poclFolderIsOurs()) trimCache(poclFolder(), limits::kernelCacheBytes);
 }
 
 }  // namespace voxql

@@ -1,27 +1,23 @@
 #include "device/programs.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <algorithm>
-#include <future>
+#include <array>
 #include <thread>
 #include <utility>
 
+#include "core/system/address_space.hpp"
+#include "core/tasks.hpp"
+#include "device/driver_settings.hpp"
 #include "device/kernel_source.hpp"
+#include "voxql/error.hpp"
 
 namespace voxql {
 namespace {
 
-/// PoCL's compiler writes its headers to a file of about 1 MB, and ends the process if it cannot.
-void requireRoomForCompiler(std::string_view identity) {
-  constexpr rlim_t needed = 1'000'000;
-  rlimit limit{};
-  if (!identity.starts_with("Portable Computing") || getrlimit(RLIMIT_FSIZE, &limit) != 0) return;
-  if (limit.rlim_cur >= needed) return;
-  throw Error(fmt::format("PoCL cannot compile kernels: its files are too large for the file size limit of {} bytes",
-                          limit.rlim_cur));
-}
+/// Of address space. PoCL's compiler takes 120 MiB and keeps it, and PoCL measures a binary in a block of 256 MiB.
+constexpr std::uint64_t firstCompileBytes = 416 << 20, compileBytes = 304 << 20, loadBytes = 8 << 20;
 
 }  // namespace
 
@@ -33,6 +29,7 @@ Programs::Programs(cl::Context context, const FoundDevice& device, std::string o
                             device.info.name, device.info.driver)),
       options_(std::move(options)),
       extraFiles_(extraFiles),
+      isPocl_(device.info.platform.starts_with("Portable Computing")),
       // Oclgrind's compiler is not thread-safe.
       mostThreads_(isOclgrind(device_) ? 1 : 8),
       cache_(userCacheFolder().empty() ? "" : userCacheFolder() / "voxql") {}
@@ -49,6 +46,8 @@ Programs::Entry& Programs::entryFor(const Kernel& kernel) {
 bool Programs::buildFromCache(Entry& entry, const std::string& key) const {
   const std::optional<std::string> binary = cache_.find(key);
   if (!binary) return false;
+  if (isPocl_) requireRoomForPocl(false);
+  const Reservation room(loadBytes, "loading a kernel");
   cl_int status = CL_SUCCESS;
   cl::Program program(context_, {device_}, {{binary->begin(), binary->end()}}, nullptr, &status);
   if (status != CL_SUCCESS || program.build({device_}, entry.options.c_str()) != CL_SUCCESS) return false;
@@ -59,7 +58,8 @@ bool Programs::buildFromCache(Entry& entry, const std::string& key) const {
 void Programs::build(Entry& entry) {
   const std::string key = fmt::format("{}\n{}\n{}", identity_, entry.options, entry.source);
   if (buildFromCache(entry, key)) return;
-  requireRoomForCompiler(identity_);
+  if (isPocl_) requireRoomForPocl(true);
+  const Reservation room(compiled_ == 0 ? firstCompileBytes : compileBytes, "compiling a kernel");
   cl_int status = CL_SUCCESS;
   cl::Program program(context_, entry.source, false, &status);
   requireSuccess(status, "create a program");
@@ -79,7 +79,7 @@ void Programs::build(Entry& entry) {
 cl::Kernel& Programs::get(const Kernel& kernel) {
   Entry& entry = entryFor(kernel);
   if (const auto found = entry.kernels.find(kernel.name); found != entry.kernels.end()) return found->second;
-  if (entry.program() == nullptr) build(entry);
+  if (entry.program() == nullptr) buildAll(std::array{&entry}, [] {});
   const std::string name(kernel.name);
   cl_int status = CL_SUCCESS;
   cl::Kernel created(entry.program, name.c_str(), &status);
@@ -93,30 +93,20 @@ void Programs::expect(const Kernel& kernel) {
     expected_.push_back(&entry);
 }
 
-void Programs::buildExpected(const std::function<void()>& between) {
-  const std::vector<Entry*> work = std::exchange(expected_, {});
+void Programs::buildExpected(const std::function<void()>& between) { buildAll(std::exchange(expected_, {}), between); }
+
+void Programs::buildAll(std::span<Entry* const> work, const std::function<void()>& between) {
   if (work.empty()) return;
-  std::atomic<std::size_t> next = 0;
-  const auto buildNext = [&] {
-    const std::size_t index = next++;
-    if (index < work.size() && work[index]->program() == nullptr) build(*work[index]);
-    return index < work.size();
+  const std::uint64_t compiledBefore = compiled_;
+  const std::uint64_t affordable = 1 + addressSpaceLeft().value_or(UINT64_MAX) / (4 * firstCompileBytes);
+  const auto buildOne = [&, caller = std::this_thread::get_id()](std::size_t index) {
+    if (work[index]->program() == nullptr) build(*work[index]);
+    if (std::this_thread::get_id() == caller) between();
   };
-  const std::size_t threads = std::min<std::size_t>({work.size(), std::thread::hardware_concurrency(), mostThreads_});
-  std::vector<std::future<void>> helpers;
-  for (std::size_t helper = 1; helper < threads; ++helper) {
-    helpers.push_back(std::async(std::launch::async, [&] {
-      while (buildNext()) {
-      }
-    }));
-  }
-  try {
-    while (buildNext()) between();
-  } catch (...) {
-    next = work.size();
-    throw;
-  }
-  for (std::future<void>& helper : helpers) helper.get();
+  forEachInParallel(work.size(), buildOne, std::min<std::size_t>({affordable, threadCount(), mostThreads_}));
+  if (compiled_ == compiledBefore) return;
+  cache_.trim();
+  trimPoclFolder();
 }
 
 }  // namespace voxql

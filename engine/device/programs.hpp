@@ -37,6 +37,7 @@ class Programs {
 
   Entry& entryFor(const Kernel& kernel);
   void build(Entry& entry);
+  void buildAll(std::span<Entry* const> work, const std::function<void()>& between);
   bool buildFromCache(Entry& entry, const std::string& key) const;
 
   cl::Context context_;
@@ -44,6 +45,7 @@ class Programs {
   std::string identity_;
   std::string options_;
   EmbeddedFiles extraFiles_;
+  bool isPocl_;
   std::size_t mostThreads_;
   BinaryCache cache_;
   std::unordered_map<std::string, Entry> entries_;

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "core/system/address_space.hpp"
+
 namespace voxql::io {
 namespace {
 
@@ -81,6 +83,8 @@ ByteBuffer::ByteBuffer(std::size_t size) : size_(size) {
       return;
     }
   }
+  std::optional<Reservation> room;
+  if (size >= smallestSpare) room.emplace(size, "a copy of the file");
   block_ = {std::make_unique_for_overwrite<char[]>(size), size};
   askForHugePages(block_.memory.get(), size);
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <cstdlib>
 
 #include "core/grid.hpp"
 #include "ops/transfer.hpp"
@@ -75,10 +74,6 @@ void Engine::requireOwn(const ResidentImage& image) const {
 std::shared_ptr<std::byte> Engine::hostMemory(const Grid& grid, VoxelType type, int channels) {
   std::shared_ptr<std::byte> pinned = device.hostMemory(grid.voxelCount() * channels * sizeOf(type));
   return pinned ? pinned : ordinaryMemory(grid, type, channels);
-}
-
-std::shared_ptr<std::byte> ordinaryMemory(const Grid& grid, VoxelType type, int channels) {
-  return {static_cast<std::byte*>(std::malloc(grid.voxelCount() * channels * sizeOf(type))), std::free};
 }
 
 }  // namespace voxql

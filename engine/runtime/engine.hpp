@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "core/memory.hpp"
 #include "device/device.hpp"
 #include "runtime/residents.hpp"
 #include "runtime/result_cache.hpp"
@@ -32,8 +33,5 @@ class Engine {
 
   std::uint64_t id_;
 };
-
-/// Ordinary memory, for an ImageAllocator to fall back on.
-std::shared_ptr<std::byte> ordinaryMemory(const Grid& grid, VoxelType type, int channels);
 
 }  // namespace voxql

@@ -1,5 +1,7 @@
 #include "runtime/residents.hpp"
 
+#include "core/system/address_space.hpp"
+
 namespace voxql {
 
 std::shared_ptr<Resident> Residents::adopt(Field field) {
@@ -30,6 +32,7 @@ bool Residents::spillOne() {
   }
   if (!victim) return false;
   if (!victim->hostCopy) {
+    const Reservation room(victim->bytes, "moving an image to the host");
     auto copy = std::make_unique_for_overwrite<std::byte[]>(victim->bytes);
     device_.read(victim->field.buffer, {copy.get(), victim->bytes});
     victim->hostCopy = std::move(copy);

@@ -16,7 +16,7 @@ def cache(voxql):
 @pytest.fixture
 def env(cache):
     """voxql's own cache starts empty. PoCL's stays warm, or each case would take seconds."""
-    return {"XDG_CACHE_HOME": cache.parent, "POCL_CACHE_DIR": Path(os.environ["XDG_CACHE_HOME"]) / "pocl" / "kcache"}
+    return {"XDG_CACHE_HOME": cache.parent, "POCL_CACHE_DIR": Path(os.environ["XDG_CACHE_HOME"]) / "voxql-pocl"}
 
 
 @pytest.fixture
