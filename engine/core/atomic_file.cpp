@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "core/system/process.hpp"
 #include "core/text.hpp"
 #include "voxql/error.hpp"
 
@@ -28,7 +29,7 @@ fs::path folderOf(const fs::path& path) { return path.has_parent_path() ? path.p
 std::optional<int> descriptorNamed(const fs::path& path) {
   const std::optional<int> descriptor = parsed<int>(path.filename().native());
   std::error_code ignored;
-  return descriptor && fs::equivalent(folderOf(path), "/proc/self/fd", ignored) ? descriptor : std::nullopt;
+  return descriptor && fs::equivalent(folderOf(path), descriptorFolder, ignored) ? descriptor : std::nullopt;
 }
 
 /// Follows links, also to a file that does not exist yet.
@@ -81,11 +82,8 @@ void StagedFile::stageBesideTarget() {
   std::error_code fault;
   fs::create_directories(folder, fault);
   if (fault) fail(fault.value());
-  // commit() names the file through /proc.
-  if (::access("/proc/self/fd", F_OK) == 0) {
-    descriptor_ = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, newFileMode);
-    if (descriptor_ >= 0) return;
-  }
+  descriptor_ = openUnnamedFile(folder, newFileMode);
+  if (descriptor_ >= 0) return;
   temporary_ = temporaryBeside(target_);
   descriptor_ = ::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, newFileMode);
 }
@@ -106,7 +104,7 @@ void StagedFile::append(std::string_view bytes) {
 
 void StagedFile::commit() {
   if (!target_.empty() && temporary_.empty()) {
-    const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor_);
+    const fs::path unnamed = pathOfDescriptor(descriptor_);
     temporary_ = temporaryBeside(target_);
     if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail(errno);
   }

@@ -1,17 +1,15 @@
 #include "io/bytes.hpp"
 
-#include <sys/mman.h>
-
 #include <utility>
 
 #include "core/system/address_space.hpp"
+#include "core/system/process.hpp"
 
 namespace voxql::io {
 namespace {
 
 constexpr std::size_t smallestSpare = 256 << 10;
 constexpr std::size_t largestSpare = 64 << 20;
-constexpr std::size_t hugePage = 2 << 20;
 
 template <typename T, typename Swap>
 void swapEach(Room numbers, Swap swap) {
@@ -21,11 +19,6 @@ void swapEach(Room numbers, Swap swap) {
     number = swap(number);
     std::memcpy(&numbers[at], &number, sizeof(T));
   }
-}
-
-void askForHugePages(char* memory, std::size_t size) {
-  void* start = memory;
-  if (std::align(hugePage, hugePage, start, size) != nullptr) ::madvise(start, size - size % hugePage, MADV_HUGEPAGE);
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
 #include "io/itk/isolation.hpp"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +8,7 @@
 #include <csignal>
 #include <new>
 
+#include "core/system/process.hpp"
 #include "io/open_file.hpp"
 
 namespace voxql::io {
@@ -39,7 +38,7 @@ std::string drain(int descriptor) {
   sigset_t none;
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  ::prctl(PR_SET_DUMPABLE, 0);
+  forbidCoreDump();
   // Every decoder makes far more than 256 KB a second.
   ::alarm(10 + (room.size() >> 18));
   try {
@@ -64,7 +63,7 @@ std::string runIsolated(Room result, const std::function<void(Room)>& work) {
   const Room room(static_cast<char*>(shared) + sizeof(Outcome), result.size());
 
   std::array<int, 2> pipe{};
-  if (::pipe2(pipe.data(), O_CLOEXEC) != 0) refuseForSystem(errno);
+  if (openPipe(pipe) != 0) refuseForSystem(errno);
   const pid_t child = ::fork();
   if (child == 0) runAsChild(room, work, pipe[1], *outcome);
   const int reason = errno;

@@ -4,13 +4,13 @@
 
 #include <dlfcn.h>
 #include <itkImageIOBase.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <clocale>
 #include <mutex>
 
+#include "core/system/process.hpp"
 #include "core/text.hpp"
 
 namespace voxql::io {
@@ -32,13 +32,13 @@ itk::ImageIOBase::Pointer newGdcmImageIo() {
 
 /// ITK opens files only by name. After a refusal, the child's end closes the file.
 void decodeWithItk(itk::ImageIOBase& io, Bytes bytes, Room pixels) {
-  const int file = ::memfd_create("voxql", MFD_CLOEXEC);
+  const int file = openMemoryFile();
   while (!bytes.empty()) {
     const ssize_t written = ::write(file, bytes.data(), bytes.size());
     if (written < 0) refuseForSystem(errno);
     bytes.remove_prefix(written);
   }
-  io.SetFileName(fmt::format("/proc/self/fd/{}", file));
+  io.SetFileName(pathOfDescriptor(file).string());
   io.ReadImageInformation();
   if (static_cast<std::size_t>(io.GetImageSizeInBytes()) != pixels.size()) {
     refuse("the pixels are not of the size that the header gives");

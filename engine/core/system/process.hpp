@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+
+/// Each of these is a call that only Linux has. Those that give an int give -1 and set errno when they fail.
+namespace voxql {
+
+/// Where each descriptor of this process has a name: its number.
+inline constexpr const char* descriptorFolder = "/proc/self/fd";
+std::filesystem::path pathOfDescriptor(int descriptor);
+
+/// A file to write that has no name until pathOfDescriptor() is linked to one.
+int openUnnamedFile(const std::filesystem::path& folder, unsigned mode);
+int openMemoryFile();
+int openPipe(std::array<int, 2>& ends);
+
+void askForHugePages(void* memory, std::size_t size);
+void forbidCoreDump();
+
+}  // namespace voxql
