@@ -6,7 +6,7 @@
 
 #include "cli/status_line.hpp"
 #include "cohort/batch.hpp"
-#include "runtime/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 
 namespace voxql::cli {
 

@@ -11,7 +11,7 @@
 #include "cli/output_guard.hpp"
 #include "cli/publish.hpp"
 #include "cli/streams.hpp"
-#include "graph/operators.hpp"
+#include "language/reference.hpp"
 #include "voxql/version.hpp"
 
 // Defined only where LeakSanitizer is linked in.

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 #include "voxql/session.hpp"
 
 namespace voxql::cli {

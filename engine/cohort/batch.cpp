@@ -12,7 +12,7 @@
 #include "cohort/text.hpp"
 #include "cohort/threads.hpp"
 #include "core/limits.hpp"
-#include "runtime/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 #include "voxql/version.hpp"
 
 namespace voxql::cohort {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cohort/text.hpp"
-#include "graph/settings.hpp"
+#include "language/settings.hpp"
 
 namespace voxql::cohort {
 namespace {

@@ -8,7 +8,7 @@
 #include "cohort/case_paths.hpp"
 #include "cohort/fingerprint.hpp"
 #include "cohort/text.hpp"
-#include "runtime/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 #include "voxql/version.hpp"
 
 namespace voxql::cohort {

@@ -9,7 +9,7 @@
 #include "cohort/preview.hpp"
 #include "core/atomic_file.hpp"
 #include "page/pages.hpp"
-#include "runtime/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 
 namespace voxql::cohort {
 namespace {

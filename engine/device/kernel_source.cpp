@@ -38,7 +38,7 @@ struct Assembly {
 
 std::string assembleSource(const Kernel& kernel, EmbeddedFiles extra) {
   Assembly assembly{kernel.generated, extra};
-  assembly.include("common.cl");
+  assembly.include("lib/common.cl");
   assembly.include(std::string(kernel.file) + ".cl");
   return std::move(assembly.source);
 }

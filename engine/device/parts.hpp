@@ -6,7 +6,7 @@
 /// A launch cannot be stopped, and says nothing until it ends. So work that would take long is cut into parts.
 namespace voxql {
 
-/// `Part` of kernels/common.cl.
+/// `Part` of kernels/lib/common.cl.
 struct Part {
   static constexpr std::uint32_t whole = 1U << 31;
   std::uint32_t from = 0, to = whole;

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "graph/operators.hpp"
+#include "language/reference.hpp"
 #include "ops/primitives.hpp"
 
 namespace voxql {

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "ops/arguments.hpp"
-#include "ops/formula.hpp"
+#include "passes/formula.hpp"
 
 namespace voxql {
 
 Buffer Call::newFilled(std::size_t words, std::uint32_t value) const {
   Buffer buffer = device.allocate(4 * words);
-  launchOver({"numbers", "fill_words"}, words, {buffer, static_cast<std::uint32_t>(words), value});
+  launchOver({"lib/numbers", "fill_words"}, words, {buffer, static_cast<std::uint32_t>(words), value});
   return buffer;
 }
 

@@ -12,10 +12,10 @@
 
 namespace voxql {
 
-/// A generated chain with the buffers and number slots that it reads; see kernels/voxel_formula.cl.
+/// A generated chain with the buffers and number slots that it reads; see kernels/lib/voxel_formula.cl.
 struct BoundFormula {
   std::string_view source;
-  /// Whether it is for kernels/word_formula.cl instead.
+  /// Whether it is for kernels/lib/word_formula.cl instead.
   bool onWords = false;
   std::vector<Argument> arguments;
 };

@@ -25,7 +25,7 @@ struct Field {
   Storage storage = Storage::float32;
 };
 
-/// `Grid` of kernels/common.cl, which describes the padded rows.
+/// `Grid` of kernels/lib/common.cl, which describes the padded rows.
 struct Layout {
   explicit Layout(const Grid& grid);
 

@@ -1,7 +1,7 @@
 #include "ops/primitives.hpp"
 
 #include "core/limits.hpp"
-#include "ops/lowerings.hpp"
+#include "ops/operator.hpp"
 
 namespace voxql {
 namespace {

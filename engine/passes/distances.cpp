@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "ops/metric.hpp"
+#include "ops/distance/metric.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewriter.hpp"
 

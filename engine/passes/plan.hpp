@@ -7,7 +7,7 @@
 
 #include "graph/graph.hpp"
 #include "ops/field.hpp"
-#include "ops/formula.hpp"
+#include "passes/formula.hpp"
 
 namespace voxql {
 

@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "core/grid.hpp"
-#include "ops/transfer.hpp"
+#include "ops/transfer/transfer.hpp"
 
 namespace voxql {
 namespace {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/grid.hpp"
-#include "graph/settings.hpp"
+#include "language/settings.hpp"
 
 namespace voxql {
 namespace {

@@ -6,9 +6,9 @@
 #include <memory>
 #include <vector>
 
-#include "graph/program.hpp"
+#include "language/program.hpp"
 #include "runtime/residents.hpp"
-#include "runtime/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 #include "voxql/session.hpp"
 
 namespace voxql {

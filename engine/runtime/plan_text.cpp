@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "graph/operators.hpp"
+#include "language/reference.hpp"
 #include "ops/primitives.hpp"
 
 namespace voxql {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "device/device.hpp"
-#include "graph/program.hpp"
+#include "language/program.hpp"
 #include "passes/plan.hpp"
 
 namespace voxql {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "graph/program.hpp"
+#include "language/program.hpp"
 #include "voxql/session.hpp"
 
 namespace voxql {

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "core/limits.hpp"
-#include "ops/transfer.hpp"
+#include "ops/transfer/transfer.hpp"
 #include "runtime/plan_text.hpp"
 #include "runtime/prepare.hpp"
 

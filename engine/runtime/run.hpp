@@ -7,7 +7,7 @@
 #include "runtime/engine.hpp"
 #include "runtime/evaluation.hpp"
 #include "runtime/inputs.hpp"
-#include "runtime/recollection.hpp"
+#include "runtime/cache_view.hpp"
 #include "runtime/saver.hpp"
 
 namespace voxql {

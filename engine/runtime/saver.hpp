@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "graph/program.hpp"
+#include "language/program.hpp"
 #include "voxql/session.hpp"
 
 namespace voxql {

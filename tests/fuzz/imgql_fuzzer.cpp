@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/encoding.hpp"
-#include "graph/program.hpp"
+#include "language/program.hpp"
 #include "parser/syntax.hpp"
 #include "support/scratch.hpp"
 

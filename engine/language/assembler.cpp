@@ -1,0 +1,136 @@
+#include "language/assembler.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+
+#include "language/builtins.hpp"
+#include "parser/tokens.hpp"
+
+namespace voxql {
+
+void Assembler::add(const parser::Command& command, const File& file) {
+  const DefinitionId definition = command.kind == parser::Command::Kind::load
+                                      ? addModel(command.name.in(file.text), {file.source, command.name.begin})
+                                      : addBody(command, file);
+  if (command.kind == parser::Command::Kind::let) return;
+  script_.statements.push_back({command.kind,
+                                std::string(parser::stringValue(command.string.in(file.text))),
+                                definition,
+                                {file.source, command.string.begin}});
+}
+
+DefinitionId Assembler::addModel(std::string_view name, Origin origin) {
+  return define({std::string(name), {}, {}, 0, 0, origin});
+}
+
+bool Assembler::importBuiltin(std::string_view import) {
+  const std::span<const Operator> operators = Builtins::get().operators();
+  bool found = false;
+  for (std::uint32_t index = 0; index < operators.size(); ++index) {
+    if (import.empty() || operators[index].import != import) continue;
+    scope_[std::string(operators[index].name)] = {Instruction::Kind::builtin, index};
+    found = true;
+  }
+  return found;
+}
+
+DefinitionId Assembler::define(Definition definition) {
+  const auto id = static_cast<DefinitionId>(script_.definitions.size());
+  if (!definition.name.empty()) scope_[definition.name] = {Instruction::Kind::macro, id};
+  script_.definitions.push_back(std::move(definition));
+  return id;
+}
+
+DefinitionId Assembler::addBody(const parser::Command& command, const File& file) {
+  Definition definition{std::string(command.name.in(file.text))};
+  definition.origin = {file.source, (command.name.empty() ? command.string : command.name).begin};
+  // A new map, since clearing one takes as long as its largest size ever.
+  parameters_ = decltype(parameters_)();
+  for (const parser::Span parameter : command.parameters) {
+    parameters_[parameter.in(file.text)] = static_cast<std::uint32_t>(definition.parameters.size());
+    definition.parameters.emplace_back(parameter.in(file.text));
+  }
+
+  // Each call before its arguments and the last argument first, which in reverse is the machine's order.
+  definition.begin = static_cast<std::uint32_t>(script_.code.size());
+  for (std::vector<parser::ExpressionId> pending{command.body}; !pending.empty();) {
+    const parser::Expression& expression = file.syntax.expressions[pending.back()];
+    pending.pop_back();
+    Instruction instruction = translate(expression, file);
+    const bool isMacro = instruction.kind == Instruction::Kind::macro;
+    if (isMacro || instruction.kind == Instruction::Kind::builtin) {
+      const auto arguments = file.syntax.argumentsOf(expression);
+      for (std::size_t index = 0; index < arguments.size(); ++index) {
+        if (!isMacro || script_.definitions[instruction.index].uses[index]) {
+          pending.push_back(arguments[index]);
+        } else {
+          --instruction.count;
+        }
+      }
+    }
+    script_.code.push_back(instruction);
+  }
+  definition.end = static_cast<std::uint32_t>(script_.code.size());
+  std::reverse(script_.code.begin() + definition.begin, script_.code.end());
+
+  keepUsedParameters(definition);
+  return define(std::move(definition));
+}
+
+void Assembler::keepUsedParameters(Definition& definition) {
+  const std::span body = std::span(script_.code).subspan(definition.begin);
+  definition.uses.resize(definition.parameters.size());
+  for (const Instruction& instruction : body) {
+    if (instruction.kind == Instruction::Kind::parameter) definition.uses[instruction.index] = true;
+  }
+  std::vector<std::uint32_t> slots(definition.uses.size());
+  std::exclusive_scan(definition.uses.begin(), definition.uses.end(), slots.begin(), std::uint32_t{0});
+  for (Instruction& instruction : body) {
+    if (instruction.kind == Instruction::Kind::parameter) instruction.index = slots[instruction.index];
+  }
+}
+
+Instruction Assembler::translate(const parser::Expression& expression, const File& file) {
+  const std::string_view token = expression.token.in(file.text);
+  Binding meaning{};
+  auto kind = expression.kind;
+  if (expression.argumentCount == 0 && parser::isNumber(token)) {
+    // A definition shadows a number that is spelt with letters, such as inf.
+    const bool shadowed = lookUp(parser::nameInNumber(token), 0).kind != Instruction::Kind::unknownName;
+    kind = shadowed ? parser::Expression::Kind::named : parser::Expression::Kind::number;
+  }
+  switch (kind) {
+    case parser::Expression::Kind::number:
+      meaning = {Instruction::Kind::number, static_cast<std::uint32_t>(script_.numbers.size())};
+      script_.numbers.push_back(parser::numberValue(token));
+      break;
+    case parser::Expression::Kind::string:
+      meaning = {Instruction::Kind::string, static_cast<std::uint32_t>(script_.strings.size())};
+      script_.strings.emplace_back(parser::stringValue(token));
+      break;
+    case parser::Expression::Kind::boolean: meaning = {Instruction::Kind::boolean, token == "true" ? 1U : 0U}; break;
+    default: meaning = lookUp(token, expression.argumentCount);
+  }
+  return {meaning.kind,
+          meaning.index,
+          expression.argumentCount,
+          static_cast<std::uint32_t>(token.size()),
+          {file.source, expression.token.begin}};
+}
+
+Assembler::Binding Assembler::lookUp(std::string_view name, std::uint32_t argumentCount) const {
+  using enum Instruction::Kind;
+  if (const auto found = parameters_.find(name); found != parameters_.end()) {
+    return {argumentCount == 0 ? parameter : calledParameter, found->second};
+  }
+  if (const auto found = scope_.find(std::string(name)); found != scope_.end()) {
+    const auto [kind, index] = found->second;
+    return {kind == macro && script_.definitions[index].parameters.size() != argumentCount ? wrongCount : kind, index};
+  }
+  const Builtins& builtins = Builtins::get();
+  const std::optional<std::uint32_t> index = builtins.find(name);
+  return index && builtins.operators()[*index].import.empty() ? Binding{builtin, *index} : Binding{unknownName, 0};
+}
+
+}  // namespace voxql

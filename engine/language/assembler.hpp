@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "language/script.hpp"
+#include "parser/syntax.hpp"
+
+namespace voxql {
+
+/// Turns commands into a Script's code, looking each name up in the scope of that moment.
+///
+/// Expansion has no conditionals, so which parameters a macro uses is known once it is defined. Leaving the other
+/// arguments out makes macros lazy, while calls can still be remembered by the nodes that they were given.
+class Assembler {
+ public:
+  struct File {
+    const parser::Syntax& syntax;
+    std::string_view text;
+    /// An index into Program::sources.
+    std::uint32_t source;
+  };
+
+  explicit Assembler(Script& script) : script_(script) {}
+
+  /// Any command but an import.
+  void add(const parser::Command& command, const File& file);
+  /// Defines a name for a model.
+  DefinitionId addModel(std::string_view name, Origin origin);
+  /// Brings the operators of a built-in import into scope. Returns false if there is none of that name.
+  bool importBuiltin(std::string_view import);
+
+ private:
+  struct Binding {
+    Instruction::Kind kind;
+    std::uint32_t index;
+  };
+
+  DefinitionId define(Definition definition);
+  DefinitionId addBody(const parser::Command& command, const File& file);
+  Instruction translate(const parser::Expression& expression, const File& file);
+  Binding lookUp(std::string_view name, std::uint32_t argumentCount) const;
+  void keepUsedParameters(Definition& definition);
+
+  Script& script_;
+  /// Over the standard names.
+  std::unordered_map<std::string, Binding> scope_;
+  std::unordered_map<std::string_view, std::uint32_t> parameters_;
+};
+
+}  // namespace voxql

@@ -1,0 +1,217 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <set>
+
+#include "language/diagnosis.hpp"
+#include "language/expander.hpp"
+#include "language/linker.hpp"
+#include "language/overrides.hpp"
+#include "language/program.hpp"
+#include "language/settings.hpp"
+#include "language/source_files.hpp"
+#include "io/save_rules.hpp"
+#include "parser/excerpt.hpp"
+
+namespace voxql {
+namespace {
+
+constexpr std::size_t mostWarnings = 20;
+
+bool holdsVoxels(Type type) { return type == Type::mask || type == Type::image || type == Type::model; }
+
+class Compiler {
+ public:
+  Compiler(const Specification& specification, const CompileOptions& options)
+      : specification_(specification), options_(options) {}
+
+  Program run() && {
+    // Loads come first, so that the bound images that no load names can be numbered after them.
+    std::vector<Point> points;
+    for (const Parameters& parameters : options_.points) points.push_back(prepare(parameters));
+    for (Point& point : points) {
+      for (const DefinitionId id : point.script.bound) {
+        point.models.emplace_back(id,
+                                  input(point.script.definitions[id].name, {}, point.script.definitions[id].origin));
+      }
+    }
+    for (std::size_t index = 0; index < points.size(); ++index) expand(points[index], index);
+    markUsedLoads();
+    if (options_.isCheck && !scripts_.empty()) warnOfUnreachedFaults(scripts_.front());
+    return std::move(program_);
+  }
+
+ private:
+  struct Point {
+    const Parameters& parameters;
+    const Script& script;
+    /// The node for each load and bound image.
+    std::vector<std::pair<DefinitionId, NodeId>> models;
+  };
+
+  /// Points share a script unless their settings choose different imports.
+  const Script& scriptFor(const TextMap& settings) {
+    const auto same = [&](const auto& import) { return fillSettings(import.first, settings) == import.second; };
+    for (const Script& script : scripts_) {
+      if (std::ranges::all_of(script.imports, same)) return script;
+    }
+    return scripts_.emplace_back(linkScript(specification_, options_, settings, program_));
+  }
+
+  Point prepare(const Parameters& parameters) {
+    Point point{parameters, scriptFor(parameters.settings), {}};
+    for (const Statement& load : point.script.statements) {
+      if (load.kind != parser::Command::Kind::load) continue;
+      const std::string& name = point.script.definitions[load.definition].name;
+      const bool isBound = std::ranges::find(options_.boundImages, name) != options_.boundImages.end();
+      const std::filesystem::path path =
+          isBound ? "" : findLoad(filePath(load, parameters.settings), program_.sources[load.origin.source].name);
+      point.models.emplace_back(load.definition, input(name, path, load.origin));
+    }
+    return point;
+  }
+
+  std::string filePath(const Statement& statement, const TextMap& settings) const {
+    constexpr std::size_t longestPath = 4095;
+    std::string path = fillSettings(statement.text, settings);
+    if (path.empty()) throw program_.errorAt(statement.origin, "the file name is empty");
+    if (path.size() > longestPath) {
+      throw program_.errorAt(statement.origin, fmt::format("the path is past the limit of {} bytes", longestPath));
+    }
+    return path;
+  }
+
+  /// Each name is listed with its file, but all loads of one file are one node.
+  NodeId input(const std::string& name, const std::filesystem::path& path, Origin origin) {
+    const auto index = static_cast<double>(program_.loads.size());
+    if (listedLoads_.emplace(name, path.native()).second) program_.loads.push_back({name, path, origin});
+    const auto [entry, isNew] = inputs_.try_emplace({path.empty() ? name : "", path.native()});
+    if (isNew) entry->second = program_.graph.add({Op::input, Type::model, noOperands, origin, index});
+    return entry->second;
+  }
+
+  void expand(const Point& point, std::size_t index) {
+    Expander expander(point.script, point.parameters.settings, program_, strings_);
+    for (const auto& [definition, node] : point.models) expander.assign(definition, node);
+    applyOverrides(point.parameters.lets, point.script, program_, strings_, expander);
+
+    for (const Statement& statement : point.script.statements) {
+      if (statement.kind == parser::Command::Kind::load) continue;
+      Goal goal{Goal::Kind::print, {}, expander.expand(statement.definition), index, statement.origin};
+      if (statement.kind == parser::Command::Kind::save) {
+        goal.kind = Goal::Kind::save;
+        goal.label = point.parameters.saveFolder / filePath(statement, point.parameters.settings);
+        claimPath(goal);
+        if (index == 0) warnOfUnfilledSetting(statement, point.parameters.settings);
+      } else {
+        goal.label = fillSettings(statement.text, point.parameters.settings);
+      }
+      addGoal(std::move(goal));
+    }
+    for (const std::string& name : options_.wanted) {
+      const DefinitionId id = wantedDefinition(name, point.script);
+      addGoal({Goal::Kind::want, name, expander.expand(id), index, point.script.definitions[id].origin});
+    }
+  }
+
+  void markUsedLoads() {
+    std::vector<NodeId> nodes;
+    for (const Goal& goal : program_.goals) nodes.push_back(goal.node);
+    const std::vector<bool> live = liveNodes(program_.graph, nodes);
+    for (Load& load : program_.loads) {
+      load.used = live[inputs_.at({load.path.empty() ? load.name : "", load.path.native()})];
+    }
+  }
+
+  void addGoal(Goal goal) {
+    const Type type = program_.graph[goal.node].type;
+    if (holdsVoxels(type) == (goal.kind == Goal::Kind::print)) {
+      const char* const rule =
+          goal.kind == Goal::Kind::print
+              ? "print needs a number, a bool, a string or a list, but was given {}; save it, or print a measure of it"
+          : goal.kind == Goal::Kind::save
+              ? "save needs a mask, a number image or a model, but was given {}; print it instead"
+              : "only a mask, a number image or a model can be returned, but this is {}; print it instead";
+      throw program_.errorAt(goal.origin, "type error: " + fmt::format(fmt::runtime(rule), describeType(type)));
+    }
+    program_.goals.push_back(std::move(goal));
+  }
+
+  void claimPath(const Goal& save) {
+    std::vector<std::filesystem::path> files;
+    try {
+      files = io::filesOfSave(save.label);
+    } catch (const Error& error) {
+      throw program_.errorAt(save.origin, error.cause());
+    }
+    for (const std::filesystem::path& file : files) {
+      const std::size_t claimant = savedPaths_.try_emplace(pathIdentity(file), program_.goals.size()).first->second;
+      if (claimant == program_.goals.size()) continue;
+      const Goal& earlier = program_.goals[claimant];
+      const std::string other = earlier.point == save.point
+                                    ? "the other is at " + describePlace(earlier.origin, program_)
+                                    : "each point of a sweep needs a path or a folder of its own";
+      throw program_.errorAt(save.origin,
+                             fmt::format("two saves write to the same path, \"{}\"; {}", file.string(), other));
+    }
+  }
+
+  /// A check is silent on this, since it is often made without the settings of a run.
+  void warnOfUnfilledSetting(const Statement& save, const TextMap& settings) {
+    if (options_.isCheck || program_.warnings.size() >= mostWarnings) return;
+    TextMap blanked;
+    for (const auto& setting : settings) blanked[setting.first] = "/";
+    const std::string advice = unfilledSettingAdvice(fillSettings(save.text, blanked));
+    if (!advice.empty()) program_.warnAt(save.origin, "this path is taken as written: " + advice);
+  }
+
+  DefinitionId wantedDefinition(const std::string& name, const Script& script) const {
+    std::vector<std::string_view> others;
+    for (auto id = static_cast<DefinitionId>(script.definitions.size()); id-- > script.firstOwn;) {
+      const Definition& definition = script.definitions[id];
+      if (definition.name.empty()) continue;
+      if (definition.name == name) {
+        if (definition.parameters.empty()) return id;
+        throw program_.errorAt(definition.origin,
+                               fmt::format("{} takes arguments, so it cannot be returned", parser::inQuotes(name)));
+      }
+      if (definition.parameters.empty()) others.emplace_back(definition.name);
+    }
+    throw Error(fmt::format("unknown name {} is wanted: the specification does not define it{}", parser::inQuotes(name),
+                            suggestNearest(name, others)));
+  }
+
+  /// Expansion has succeeded, so any faulty call that is left is in a let that nothing uses.
+  void warnOfUnreachedFaults(const Script& script) {
+    std::size_t left = mostWarnings;
+    for (DefinitionId id = script.firstOwn; id < script.definitions.size(); ++id) {
+      for (std::uint32_t at = script.definitions[id].begin; at < script.definitions[id].end; ++at) {
+        const Instruction& call = script.code[at];
+        if (!call.isFaulty()) continue;
+        program_.warnAt(call.origin, "in an unused let: " + describeFaultyCall(call, id, script, program_));
+        if (--left == 0) return;
+      }
+    }
+  }
+
+  const Specification& specification_;
+  const CompileOptions& options_;
+  Program program_;
+  StringPool strings_{program_};
+  std::deque<Script> scripts_;
+  std::set<std::pair<std::string, std::string>> listedLoads_;
+  /// By the name of a bound image, or else by path.
+  std::map<std::pair<std::string, std::string>, NodeId> inputs_;
+  /// The goal that writes each.
+  std::map<std::string, std::size_t> savedPaths_;
+};
+
+}  // namespace
+
+Program compile(const Specification& specification, const CompileOptions& options) {
+  return Compiler(specification, options).run();
+}
+
+}  // namespace voxql

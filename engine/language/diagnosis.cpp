@@ -1,0 +1,186 @@
+#include "language/diagnosis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "language/reference.hpp"
+#include "parser/excerpt.hpp"
+#include "parser/precedence.hpp"
+#include "parser/scanner.hpp"
+#include "parser/spelling.hpp"
+#include "parser/tokens.hpp"
+
+namespace voxql {
+namespace {
+
+using parser::inQuotes;
+
+constexpr std::size_t comparedLength = 40;
+
+std::string countOfArguments(std::size_t count) {
+  return count == 0 ? "no arguments" : fmt::format("{} argument{}", count, count == 1 ? "" : "s");
+}
+
+std::string describeMiscount(std::string_view name, std::size_t wanted, std::size_t given) {
+  return fmt::format("{} takes {}, but was given {}", inQuotes(name), countOfArguments(wanted), given);
+}
+
+/// Parameters first and then the latest definitions, which win a tie.
+std::vector<std::string_view> namesInScope(DefinitionId within, const Script& script) {
+  const std::vector<std::string>& parameters = script.definitions[within].parameters;
+  std::vector<std::string_view> names(parameters.begin(), parameters.end());
+  for (DefinitionId id = within; id-- > script.firstOwn;) {
+    if (!script.definitions[id].name.empty()) names.emplace_back(script.definitions[id].name);
+  }
+  for (const Operator& known : Builtins::get().operators()) {
+    const auto brings = [&](const auto& import) { return import.second.starts_with(known.import); };
+    if (known.import.empty() || std::ranges::any_of(script.imports, brings)) names.push_back(known.name);
+  }
+  names.insert(names.end(), {"true", "false"});
+  return names;
+}
+
+/// Why a symbol is unknown, where a habit from other languages explains it. `rest` is the text after it.
+std::string symbolAdvice(std::string_view symbol, std::string_view rest, std::span<const std::string_view> known) {
+  const char next = rest.empty() ? ' ' : rest[0];
+  if (parser::isNumber(symbol)) {
+    return fmt::format("; {} is defined, so this is no number; put a space before it",
+                       inQuotes(parser::nameInNumber(symbol)));
+  }
+  if (symbol == "=") return "; equality is '=='";
+  if (symbol == "&&" || symbol == "||") return fmt::format("; did you mean '{}'?", symbol[0]);
+  if (const std::string_view habit = parser::foreignHabit(symbol); !habit.empty()) return std::string(habit);
+  if (symbol.starts_with('$')) return std::string(parser::settingOutsideString);
+  if ((symbol == "." || symbol == "-.") && next >= '0' && next <= '9')
+    return "; a number starts with a digit, as in 0.5";
+  const auto isKnown = [&](std::string_view part) { return std::ranges::find(known, part) != known.end(); };
+  for (std::size_t cut = std::min(symbol.size(), comparedLength) - 1; cut > 0; --cut) {
+    const std::string_view head = symbol.substr(0, cut);
+    const std::string_view tail = symbol.substr(cut);
+    const bool startsOperand = tail == "!" || tail == "!." || tail == "N" || tail == "I" || tail == "B+" ||
+                               tail == "-" || (tail == "+" && next >= '0' && next <= '9');
+    if (startsOperand && isKnown(head)) return fmt::format("; put a space between '{}' and '{}'", head, tail);
+  }
+  return {};
+}
+
+/// `word` is the malformed name that `name` is a part of, if there is one.
+std::string describeUnknown(std::string_view name, std::string_view word, std::string_view rest, DefinitionId within,
+                            const Script& script, const Program& program) {
+  const bool isSymbol = parser::nameLength(name) == 0;
+  std::string cause = fmt::format("unknown {} {}", isSymbol ? "operator" : "name", inQuotes(name));
+  const auto later = std::find_if(script.definitions.begin() + within, script.definitions.end(),
+                                  [&](const Definition& definition) { return definition.name == name; });
+  if (later == script.definitions.begin() + within) return cause + "; a let cannot refer to itself";
+  if (later != script.definitions.end()) {
+    return cause + "; it is defined only later, at " + describePlace(later->origin, program);
+  }
+
+  std::vector<std::string_view> known = namesInScope(within, script);
+  if (isSymbol) {
+    if (const std::string advice = symbolAdvice(name, rest, known); !advice.empty()) return cause + advice;
+  }
+  if (!word.empty()) return cause + "; " + parser::describeMalformedName(word) + suggestNearest(word, known);
+  std::erase_if(known, [&](std::string_view other) { return (parser::nameLength(other) == 0) != isSymbol; });
+  if (const auto index = Builtins::get().find(name)) {
+    cause += fmt::format(" (an operator of that name needs import \"{}\")", Builtins::get().operators()[*index].import);
+  }
+  return cause + suggestNearest(name, known);
+}
+
+}  // namespace
+
+std::string describeType(Type type) {
+  return type == Type::image ? "a number image" : fmt::format("a {}", typeName(type));
+}
+
+std::string describePlace(Origin origin, const Program& program) {
+  const Location place = program.locate(origin);
+  return fmt::format("{}{}{}:{}", place.file, place.file.empty() ? "line " : ":", place.line, place.column);
+}
+
+std::string suggestNearest(std::string_view name, std::span<const std::string_view> candidates) {
+  const std::string_view nearest = parser::likelyMeant(name, candidates);
+  return nearest.empty() ? "" : fmt::format("; did you mean {}?", inQuotes(nearest));
+}
+
+std::string describeFaultyCall(const Instruction& call, DefinitionId within, const Script& script,
+                               const Program& program) {
+  const std::string_view source = program.sources[call.origin.source].utf8;
+  const std::string_view text = source.substr(call.origin.offset);
+  const std::string_view name = text.substr(0, call.length);
+  const std::string_view word = parser::malformedName(source, call.origin.offset + call.length - 1);
+  if (call.kind == Instruction::Kind::calledParameter) {
+    return fmt::format("{} is a parameter here, and takes no arguments", inQuotes(name));
+  }
+  if (call.kind == Instruction::Kind::wrongCount) {
+    const Definition& called = script.definitions[call.index];
+    const bool meantAsName = !word.empty() && (called.parameters.empty() || word.size() > name.size());
+    return fmt::format("{}; it is defined at {}{}", describeMiscount(name, called.parameters.size(), call.count),
+                       describePlace(called.origin, program),
+                       meantAsName ? "; " + parser::describeMalformedName(word) : "");
+  }
+  return describeUnknown(name, word, text.substr(call.length), within, script, program);
+}
+
+std::string describeMismatch(const Operator& called, std::span<const Type> arguments) {
+  const std::vector<Overload::Parameter>& parameters = called.overloads.front()->parameters;
+  if (parameters.size() != arguments.size()) return describeMiscount(called.name, parameters.size(), arguments.size());
+
+  if (called.overloads.size() == 1) {
+    const auto [wanted, given] = std::ranges::mismatch(parameters, arguments, {}, &Overload::Parameter::type);
+    return fmt::format("type error: {} needs {} as argument {} ({}), but was given {}", inQuotes(called.name),
+                       describeType(wanted->type), wanted - parameters.begin() + 1, wanted->name, describeType(*given));
+  }
+  std::string given;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    given += (index == 0 ? "" : index + 1 == arguments.size() ? " and " : ", ") + describeType(arguments[index]);
+  }
+  return fmt::format("type error: {} cannot take {}", inQuotes(called.name), given);
+}
+
+std::string mismatchNotes(const Operator& called, std::span<const Type> arguments) {
+  std::string notes;
+  for (const Overload* overload : called.overloads) {
+    notes += fmt::format("\n  {} {} {}", overload == called.overloads.front() ? "expected:" : "      or:", called.name,
+                         overload->signature());
+  }
+
+  std::vector<Type> withIntensities(arguments.begin(), arguments.end());
+  std::ranges::replace(withIntensities, Type::model, Type::image);
+  if (called.match(withIntensities) != nullptr) return notes + "\n  intensity(m) gives the number image of a model";
+  if (called.name == "-" && arguments.size() == 1) return notes + "\n  to negate a value, write 0 - value";
+
+  std::string sign(called.name);
+  std::erase(sign, '.');
+  for (const std::string& spelling : {sign == "=" ? "==" : sign, sign + ".", "." + sign + "."}) {
+    const auto index = Builtins::get().find(spelling);
+    if (index && Builtins::get().operators()[*index].match(arguments) != nullptr) {
+      return notes + fmt::format("\n  for these types, write '{}'", spelling);
+    }
+  }
+  return notes;
+}
+
+std::string precedenceNote(Origin call, const Program& program) {
+  const std::string_view text = program.sources[call.source].utf8;
+  // T1 is read as a call of T.
+  const std::size_t symbol = parser::symbolLength(text.substr(call.offset));
+  const std::string_view word = symbol > 0 ? parser::malformedName(text, call.offset + symbol - 1) : "";
+  if (word.size() > symbol) return "\n  " + parser::describeMalformedName(word);
+  const std::string_view last = symbol > 0 ? text.substr(call.offset + symbol - 1, 2) : "";
+  if (last.size() == 2 && last[0] == '.' && parser::isDigit(last[1])) {
+    return "\n  the dot belongs to the operator; a number starts with a digit, as in 0.5";
+  }
+
+  // Errors are rare, so the tree is made again rather than kept.
+  const parser::Syntax syntax = parser::parse(text);
+  for (const parser::PrecedenceTrap& trap : parser::findPrecedenceTraps(syntax, text)) {
+    const parser::Span run = syntax.expressions[trap.run].extent;
+    if (call.offset >= run.begin && call.offset < run.end) return "\n  " + parser::describeTrap(trap, syntax, text);
+  }
+  return {};
+}
+
+}  // namespace voxql

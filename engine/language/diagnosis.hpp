@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "language/builtins.hpp"
+#include "language/program.hpp"
+#include "language/script.hpp"
+
+namespace voxql {
+
+/// "a mask", "a number image" and so on.
+std::string describeType(Type type);
+
+/// "file:line:column".
+std::string describePlace(Origin origin, const Program& program);
+
+/// "; did you mean 'x'?" for a candidate that is close or a known synonym, or nothing if there is none.
+std::string suggestNearest(std::string_view name, std::span<const std::string_view> candidates);
+
+/// The cause of an unknown name or a miscounted call in the body of `within`.
+std::string describeFaultyCall(const Instruction& call, DefinitionId within, const Script& script,
+                               const Program& program);
+
+/// The cause, where no row of an operator takes these types.
+std::string describeMismatch(const Operator& called, std::span<const Type> arguments);
+
+/// Lines to follow the caret, each after a line break: the operator's signatures, and what may have been meant.
+std::string mismatchNotes(const Operator& called, std::span<const Type> arguments);
+
+/// The same, for a call that is part of a malformed name or number, or lies where the usual precedence would read
+/// differently.
+std::string precedenceNote(Origin call, const Program& program);
+
+}  // namespace voxql

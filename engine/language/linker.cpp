@@ -1,0 +1,150 @@
+#include "language/linker.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/encoding.hpp"
+#include "core/limits.hpp"
+#include "language/assembler.hpp"
+#include "language/builtins.hpp"
+#include "language/settings.hpp"
+#include "language/source_files.hpp"
+#include "parser/excerpt.hpp"
+#include "parser/warnings.hpp"
+
+namespace voxql {
+namespace {
+
+class Linker {
+ public:
+  Linker(const CompileOptions& options, const TextMap& settings, Program& program)
+      : options_(options), settings_(settings), program_(program) {}
+
+  Script run(const Specification& specification) && {
+    mainPath_ = specification.path;
+    open(specification);
+    bindImages();
+    while (!open_.empty()) {
+      OpenFile& file = open_.back();
+      if (file.next == file.syntax.commands.size()) {
+        open_.pop_back();
+        continue;
+      }
+      const parser::Command& command = file.syntax.commands[file.next++];
+      const std::string_view text = program_.sources[file.source].utf8;
+      if (command.kind == parser::Command::Kind::import) {
+        followImport(std::string(parser::stringValue(command.string.in(text))), {file.source, command.string.begin});
+      } else {
+        assembler_.add(command, {file.syntax, text, file.source});
+      }
+    }
+    return std::move(script_);
+  }
+
+ private:
+  struct OpenFile {
+    parser::Syntax syntax;
+    std::uint32_t source;
+    std::size_t next = 0;
+  };
+
+  void open(const Specification& file) {
+    const std::string name = file.path.string();
+    bytes_ += file.text.size();
+    if (bytes_ > limits::specificationBytes) {
+      throw Error(
+          fmt::format("the specification, with its imports, is past the limit of {} bytes", limits::specificationBytes),
+          {name});
+    }
+    std::optional<std::string> text = decodeText(file.text);
+    if (!text) throw Error("this is not an ImgQL specification: it is not text in UTF-8, UTF-16 or Latin-1", {name});
+
+    const auto source = static_cast<std::uint32_t>(program_.sources.size());
+    program_.sources.push_back({name, std::move(*text)});
+    try {
+      open_.push_back({parser::parse(program_.sources[source].utf8, terms_), source});
+    } catch (const parser::SyntaxError& error) {
+      throw program_.errorAt({source, error.offset()}, error.what());
+    }
+    terms_ += open_.back().syntax.terms;
+    // Points whose settings choose other imports open the same files again.
+    if (std::ranges::count(program_.sources, name, &SourceText::name) == 1) warnOfPrecedence(open_.back());
+  }
+
+  void warnOfPrecedence(const OpenFile& file) {
+    for (const auto& [offset, cause] : parser::findWarnings(file.syntax, program_.sources[file.source].utf8)) {
+      program_.warnAt({file.source, offset}, cause);
+    }
+  }
+
+  /// A bound name that the file loads comes into scope there, and any other at the start.
+  void bindImages() {
+    const OpenFile& main = open_.front();
+    for (const std::string& name : options_.boundImages) {
+      const bool loaded = std::ranges::any_of(main.syntax.commands, [&](const parser::Command& command) {
+        return command.kind == parser::Command::Kind::load &&
+               command.name.in(program_.sources[main.source].utf8) == name;
+      });
+      if (!loaded) script_.bound.push_back(assembler_.addModel(name, {main.source, 0}));
+    }
+  }
+
+  void followImport(const std::string& written, Origin origin) {
+    if (!requests_.emplace(origin.source, written).second) return;
+    const std::string name = fillSettings(written, settings_);
+    script_.imports.emplace_back(written, name);
+    try {
+      const std::optional<Specification> file =
+          findImport(name, program_.sources[origin.source].name, options_.sources ? options_.sources : readSource);
+      if (!file) return importBuiltin(name, origin);
+
+      if (imported_.empty() && !mainPath_.empty()) imported_.insert(pathIdentity(mainPath_));
+      if (!imported_.insert(pathIdentity(file->path)).second) return;
+      if (++importCount_ > limits::imports) {
+        throw program_.errorAt(origin, fmt::format("the imports are past the limit of {} files", limits::imports));
+      }
+      if (std::ranges::count(program_.imports, file->path) == 0) program_.imports.push_back(file->path);
+      open(*file);
+    } catch (const Error& error) {
+      if (error.location().line > 0) throw;
+      throw program_.errorAt(origin, error.what());
+    }
+  }
+
+  void importBuiltin(const std::string& name, Origin origin) {
+    constexpr std::string_view extension = ".imgql";
+    const std::string stem = name.substr(0, name.size() - (name.ends_with(extension) ? extension.size() : 0));
+    if (stem == "stdlib" || !importedBuiltins_.insert(stem).second || assembler_.importBuiltin(stem)) return;
+    const std::string advice = unfilledSettingAdvice(name);
+    throw program_.errorAt(
+        origin, fmt::format("cannot find the import \"{}\" in the working directory, beside this file or in the "
+                            "built-in library{}{}",
+                            parser::shortened(name, 1000), advice.empty() ? "" : "; ", advice));
+  }
+
+  const CompileOptions& options_;
+  const TextMap& settings_;
+  Program& program_;
+  Script script_ = Library::get().script();
+  Assembler assembler_{script_};
+  std::filesystem::path mainPath_;
+  /// The main file, then each import that is under way.
+  std::vector<OpenFile> open_;
+  std::set<std::pair<std::uint32_t, std::string>> requests_;
+  std::set<std::string> imported_;
+  std::set<std::string> importedBuiltins_;
+  std::uint64_t importCount_ = 0;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t terms_ = 0;
+};
+
+}  // namespace
+
+Script linkScript(const Specification& specification, const CompileOptions& options, const TextMap& settings,
+                  Program& program) {
+  return Linker(options, settings, program).run(specification);
+}
+
+}  // namespace voxql

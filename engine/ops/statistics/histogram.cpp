@@ -1,0 +1,38 @@
+#include "ops/statistics/histogram.hpp"
+
+#include <algorithm>
+
+#include "ops/operator.hpp"
+
+namespace voxql {
+
+Buffer countBins(const Call& call, const BoundFormula& chain, const Binning& binning) {
+  const Capabilities& device = call.queue.capabilities();
+  const std::size_t room = std::min<std::size_t>(device.localBytes / 4 - 256, device.cpuShape ? 1 << 16 : 6144);
+  const auto windowSize = static_cast<std::uint32_t>(std::min<std::size_t>(binning.count, room));
+  // Signed scans seldom go below -1024, which is air in CT.
+  const std::uint32_t windowStart =
+      std::min<std::uint32_t>(std::max(binning.offset - 1024, 0), binning.count - windowSize);
+  const struct {
+    std::uint32_t count, windowStart, windowSize, lowSlot, highSlot;
+    std::int32_t offset;
+  } parameters{binning.count, windowStart, windowSize, binning.lowSlot, binning.highSlot, binning.offset};
+
+  const char* rule = binning.rule == Binning::Rule::even   ? "-DBINS=even_bins"
+                     : binning.rule == Binning::Rule::otsu ? "-DBINS=otsu_bins"
+                                                           : "-DWHOLE_VALUES";
+  // Each group clears and merges its window, which must not outweigh its share of the voxels.
+  const std::size_t groups =
+      std::min(call.queue.fewGroupsFor(call.layout.octets()), call.layout.octets() / windowSize * 2 + 1);
+  Buffer counts = call.newFilled(binning.count + 1);
+  call.launchWith(chain, {"statistics/histogram", "count_bins", rule}, groups,
+                  {call.layout, parameters, binning.ends, LocalMemory{4 * std::size_t{windowSize}}, counts});
+  return counts;
+}
+
+Field lower::histogram(const Call& call) {
+  const auto count = static_cast<std::uint32_t>(call[4].value);
+  return {countBins(call, call.formula, {Binning::Rule::even, count, call.numbers, call[2].slot, call[3].slot})};
+}
+
+}  // namespace voxql

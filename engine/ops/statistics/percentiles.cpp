@@ -1,0 +1,44 @@
+#include "ops/statistics/histogram.hpp"
+#include "ops/operator.hpp"
+#include "ops/statistics/reductions.hpp"
+#include "ops/statistics/sort.hpp"
+
+namespace voxql {
+namespace {
+
+Buffer rankWholeValues(const Call& call, const Field& image, const Buffer& mask) {
+  const Binning binning{.rule = Binning::Rule::wholeValues,
+                        .count = 1U << 8 * sizeOf(image.storage),
+                        .ends = call.numbers,
+                        .offset = image.storage == Storage::int16 ? 1 << 15 : 0};
+  const Buffer counts = countBins(call, call.plainFormula(image, mask), binning);
+  const Buffer below = prefixSums(call, counts, binning.count, Summed::values);
+  Buffer out = call.newImage();
+  call.launchOver(
+      {"statistics/rank_whole", "rank_by_counts", voxelDefine(image.storage)}, call.layout.octets(),
+      {call.layout, image.buffer, mask, below, binning.offset, binning.count, call.numbers, call[2].slot, out});
+  return out;
+}
+
+Buffer rankFloats(const Call& call, const Buffer& image, const Buffer& mask) {
+  const std::uint32_t cellBits = call.grid.voxelCount() > 1 << 18 ? 18 : 10;
+  const Kernel indexKeys{"statistics/rank_sorted", "index_keys"};
+  const SortedKeys sorted = sortValues(call, image, mask);
+  const Buffer index = call.queue.allocate(std::size_t{4} << cellBits);
+  Buffer out = call.newImage();
+  call.launchOver(indexKeys, std::size_t{1} << cellBits, {call.layout, sorted.offsets, sorted.keys, cellBits, index});
+  call.launchOver(indexKeys.named("rank_by_search"), call.layout.paddedVoxels(),
+                  {call.layout, image, mask, sorted.keys, cellBits, index, call.numbers, call[2].slot, out});
+  return out;
+}
+
+}  // namespace
+
+Field lower::percentiles(const Call& call) {
+  const Field& image = call[0];
+  const Buffer& mask = call[1].buffer;
+  return {image.storage == Storage::float32 ? rankFloats(call, image.buffer, mask)
+                                            : rankWholeValues(call, image, mask)};
+}
+
+}  // namespace voxql

@@ -1,0 +1,32 @@
+#include "ops/statistics/sort.hpp"
+
+#include <fmt/core.h>
+
+#include "ops/statistics/reductions.hpp"
+
+namespace voxql {
+
+SortedKeys sortValues(const Call& call, const Buffer& image, const Buffer& mask) {
+  const Capabilities& device = call.queue.capabilities();
+  // A GPU's work-items each need a counter in local memory for every digit.
+  const std::uint32_t digitBits = device.cpuShape ? 8 : 4;
+  const std::size_t keysEach = device.cpuShape ? 1 << 16 : 16;
+  const std::size_t tile = keysEach * device.group;
+  const std::size_t tiles = (call.grid.voxelCount() + tile - 1) / tile;
+  const Kernel gather{"statistics/sort", "gather_keys", fmt::format("-DDIGIT_BITS={} -DKEYS_EACH={}", digitBits, keysEach)};
+
+  const Buffer offsets = prefixSums(call, mask, call.layout.words, Summed::setBits);
+  Buffer keys = call.newImage();
+  Buffer spare = call.newImage();
+  call.launchOver(gather, call.layout.octets(), {call.layout, image, mask, offsets, keys});
+  const Buffer counts = call.queue.allocate(4 * (tiles << digitBits));
+  for (std::uint32_t shift = 0; shift < 32; shift += digitBits) {
+    call.queue.launch(gather.named("count_digits"), tiles, {call.layout, offsets, keys, shift, counts});
+    const Buffer starts = prefixSums(call, counts, tiles << digitBits, Summed::values);
+    call.queue.launch(gather.named("scatter_keys"), tiles, {call.layout, offsets, keys, shift, starts, spare});
+    std::swap(keys, spare);
+  }
+  return {keys, offsets};
+}
+
+}  // namespace voxql

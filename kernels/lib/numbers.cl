@@ -1,0 +1,36 @@
+// Small kernels that nearly every run needs. Numbers and bools live in slots of one table of doubles.
+#include "lib/ranges.cl"
+
+KERNEL fill_words(global uint* words, const uint count, const uint value) { FOR_EACH(i, count) words[i] = value; }
+
+// `operation` counts from Op::numberAdd.
+KERNEL number_operation(global double* numbers, const uint operation, const uint left, const uint right, const uint out) {
+  if (get_global_id(0) > 0) return;
+  const double a = numbers[left], b = numbers[right];
+  const double results[] = {a + b,  a - b,  a * b,  a / b,  (a < b), a <= b, (a > b),
+                            a >= b, a == b, a != b, a != 0 && b != 0, a != 0 || b != 0, a == 0};
+  numbers[out] = results[operation];
+}
+
+// One group.
+KERNEL finish_count(global const uint* partials, const uint count, global double* numbers, const uint out) {
+  uint total = 0;
+  FOR_EACH_IN_GROUP(i, count) total += partials[i];
+  local uint shared[GROUP];
+  REDUCE_GROUP(total, shared, PLUS);
+  if (get_local_id(0) == 0) numbers[out] = total;
+}
+
+// One group. Adding 0 makes a -0 into 0, since fmin and fmax may keep either.
+KERNEL finish_range(global const float2* partials, const uint count, const uint highest, global double* numbers,
+                    const uint out) {
+  float2 range = EMPTY_RANGE;
+  FOR_EACH_IN_GROUP(i, count) range = join_ranges(range, partials[i]);
+  local float2 shared[GROUP];
+  REDUCE_GROUP(range, shared, join_ranges);
+  if (get_local_id(0) == 0) numbers[out] = range.x > range.y ? NAN : (highest ? range.y : range.x) + 0.0f;
+}
+
+KERNEL count_to_number(global const uint* counts, const uint index, global double* numbers, const uint out) {
+  if (get_global_id(0) == 0) numbers[out] = counts[index];
+}

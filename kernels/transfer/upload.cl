@@ -1,0 +1,39 @@
+// One channel of a run of dense rows, of type SOURCE, into padded rows of type VOXEL.
+#include "lib/octets.cl"
+
+#if MAY_ROUND
+// Whether it is a whole number with more than 24 significant bits.
+INLINE bool is_rounded(const SOURCE value) {
+#if FLOATING
+  const ulong size = value == trunc(value) && fabs(value) < 0x1p53 ? (ulong)fabs(value) : 0;
+#else
+  const ulong size = abs(value);
+#endif
+  return size >> 24 > (size & (0 - size)) - 1;
+}
+#endif
+
+// Sets flags[0] where it replaces a value by 0, and flags[1] where it rounds a whole number. Every writer stores 1.
+KERNEL pad_rows(const Grid grid, global const SOURCE* restrict dense, const uint firstRow, const uint rows,
+                const uint channel, const uint channels, global JOIN(VOXEL, 8) * restrict out, global uint* flags) {
+  const uint rowOctets = 4 * grid.rowWords;
+  FOR_EACH(octet, rows * rowOctets) {
+    const uint row = octet / rowOctets, x = 8 * (octet - row * rowOctets);
+    VOXEL lanes[8];
+    for (uint lane = 0; lane < 8; ++lane) {
+      const SOURCE value = x + lane < grid.width ? dense[(row * grid.width + x + lane) * channels + channel] : 0;
+      lanes[lane] = (VOXEL)value;
+#if MAY_ROUND
+      if (is_rounded(value)) racy_store(flags + 1, 1);
+#endif
+    }
+    JOIN(VOXEL, 8) voxels = vload8(0, lanes);
+#if FLOATING
+    if (!all(isfinite(voxels))) {
+      racy_store(flags, 1);
+      voxels = select((float8)0, voxels, isfinite(voxels));
+    }
+#endif
+    out[firstRow * rowOctets + octet] = voxels;
+  }
+}

@@ -1,0 +1,152 @@
+#include <cmath>
+
+#include "ops/trial.hpp"
+
+namespace voxql::test {
+namespace {
+
+constexpr Tolerance distanceRounding{1e-30, 2e-7};
+
+std::vector<Point> pointsOf(const Grid& grid, const Voxels& mask) {
+  std::vector<Point> points;
+  for (std::size_t index = 0; index < mask.size(); ++index) {
+    if (mask[index] != 0) points.push_back(pointOf(grid, index));
+  }
+  return points;
+}
+
+float distanceTo(const Grid& grid, Point from, const std::vector<Point>& points) {
+  double least = largestFloat;
+  for (const Point& to : points) {
+    double squares = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double way = (to[axis] - from[axis]) * grid.spacing[axis];
+      squares += way * way;
+    }
+    least = std::min(least, squares);
+  }
+  return static_cast<float>(std::sqrt(least));
+}
+
+Voxels plainDt(const Grid& grid, const Voxels& mask) {
+  const std::vector<Point> rim = pointsOf(
+      grid, byPoint(grid, [&](Point centre) {
+        bool open = false;
+        forEachInBox(grid, centre, {1, 1, 1}, [&](Point at) { open |= mask[indexOf(grid, clamped(grid, at))] == 0; });
+        return open && mask[indexOf(grid, centre)] != 0;
+      }));
+  return byPoint(grid,
+                 [&](Point at) { return distanceTo(grid, at, rim) * (mask[indexOf(grid, at)] != 0 ? -1.0F : 1.0F); });
+}
+
+/// The voxels with a face to the outside of the mask or of the image.
+std::vector<Point> surfaceOf(const Grid& grid, const Voxels& mask) {
+  std::vector<Point> surface = pointsOf(grid, mask);
+  std::erase_if(surface, [&](Point at) {
+    for (int face = 0; face < 2 * grid.dimension; ++face) {
+      const Point other = moved(at, face / 2, face % 2 == 0 ? -1 : 1);
+      if (!contains(grid, other) || mask[indexOf(grid, other)] == 0) return false;
+    }
+    return true;
+  });
+  return surface;
+}
+
+Voxels sortedDistances(const Grid& grid, const std::vector<Point>& from, const std::vector<Point>& to) {
+  Voxels distances;
+  for (const Point& at : from) distances.push_back(distanceTo(grid, at, to));
+  std::ranges::sort(distances);
+  return distances;
+}
+
+double percentileOf(const Voxels& sorted, double percent) {
+  const double place = percent / 100 * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  return std::lerp<double, double>(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
+                                   place - std::floor(place));
+}
+
+/// A threshold must agree with the device's own distance map in every voxel, however it is computed.
+void checkDistances(const Grid& grid, const NamedMask& mask, const std::vector<double>& radii) {
+  const char* const name = mask.name.c_str();
+  Trial trial(grid);
+  trial.bindMask(name, mask.voxels);
+  const Voxels signedMap = plainDt(grid, mask.voxels);
+  trial.expect(fmt::format("dt({})", name), signedMap, distanceRounding);
+  trial.expect(fmt::format("pdt({})", name), byIndex(grid, [&](std::size_t i) { return std::max(signedMap[i], 0.0F); }),
+               distanceRounding);
+  trial.run();
+
+  const Voxels map = trial.evaluate(fmt::format("dt({})", name));
+  const Voxels inward = trial.evaluate(fmt::format("pdt(!{})", name));
+  for (const double radius : radii) {
+    const auto limit = static_cast<float>(radius);
+    const auto expectWhere = [&](const char* pattern, auto holds) {
+      trial.expect(fmt::format(fmt::runtime(pattern), name, radius), byIndex(grid, holds));
+    };
+    expectWhere("distleq({1}, {0})", [&](std::size_t i) { return std::max(map[i], 0.0F) <= limit; });
+    expectWhere("distgeq({1}, {0})", [&](std::size_t i) { return std::max(map[i], 0.0F) >= limit; });
+    expectWhere("distlt({1}, {0})", [&](std::size_t i) { return map[i] < limit; });
+    expectWhere("erode({0}, {1})", [&](std::size_t i) { return inward[i] > limit; });
+  }
+  trial.run();
+}
+
+}  // namespace
+
+TEST_CASE("dt, pdt and thresholds on them") {
+  const std::vector<double> radii = smallOnly() ? std::vector<double>{0, 2, 33}
+                                                : std::vector<double>{-1.5, 0, 0.4, 1, 2.1, 5, 13, 31, 33, 70.5, 1e20};
+  for (const Grid& grid : awkwardGrids()) {
+    for (const NamedMask& mask : awkwardMasks(grid)) checkDistances(grid, mask, radii);
+  }
+}
+
+TEST_CASE("large balls around a few voxels") {
+  const Grid narrow = Grid::volume(3, 30, 14);
+  checkDistances(narrow, {"corner", byIndex(narrow, [](std::size_t i) { return i == 0; })}, {13});
+  if (smallOnly()) return;
+  for (const Grid& grid : {spaced(Grid::plane(301, 203), {0.7, 0.9, 1}), Grid::volume(90, 75, 70)}) {
+    checkDistances(grid, {"few", noiseMask(grid, 5.0 / static_cast<double>(grid.voxelCount()), 61)},
+                   {7, 15, 25, 32, 41});
+  }
+}
+
+TEST_CASE("distances along lines of hundreds of voxels") {
+  std::vector<Grid> grids{Grid::plane(2, 520)};
+  if (!smallOnly()) grids.insert(grids.end(), {spaced(Grid::plane(9, 1031), {1.1, 0.3, 1}), Grid::volume(5, 3, 768)});
+  for (const Grid& grid : grids) {
+    for (const double density : {0.002, 0.05}) checkDistances(grid, {"some", noiseMask(grid, density, 63)}, {});
+  }
+}
+
+TEST_CASE("distances along an axis of more than 65,535 voxels") {
+  for (const Grid& grid : longGrids()) {
+    checkDistances(grid, {"first", byIndex(grid, [](std::size_t i) { return i == 0; })}, {3, 32'790, 65'540});
+    checkDistances(grid, {"few", noiseMask(grid, 5e-5, 62)}, {300});
+  }
+}
+
+TEST_CASE("hausdorff") {
+  for (const Grid& grid : awkwardGrids()) {
+    const std::vector<NamedMask> masks = awkwardMasks(grid);
+    Trial trial(grid);
+    for (const auto& [name, mask] : masks) trial.bindMask(name, mask);
+    for (std::size_t index = 0; index < masks.size(); ++index) {
+      const NamedMask& other = masks[(index + 1) % masks.size()];
+      const std::vector<Point> a = surfaceOf(grid, masks[index].voxels);
+      const std::vector<Point> b = surfaceOf(grid, other.voxels);
+      const Voxels there = sortedDistances(grid, a, b);
+      const Voxels back = sortedDistances(grid, b, a);
+      for (const double percent : smallOnly() ? std::vector<double>{95} : std::vector<double>{0, 37.5, 95, 100}) {
+        const double distance =
+            a.empty() || b.empty() ? notANumber : std::max(percentileOf(there, percent), percentileOf(back, percent));
+        trial.expectNumber(fmt::format("hausdorff({}, {}, {})", masks[index].name, other.name, percent), distance,
+                           distanceRounding);
+      }
+    }
+    trial.run();
+  }
+}
+
+}  // namespace voxql::test
