@@ -10,7 +10,6 @@ include(cmake/settings.cmake)
 include(cmake/sanitizers.cmake)
 include(cmake/layers.cmake)
 
-add_subdirectory(parser)
 add_subdirectory(engine)
 add_subdirectory(cli)
 

@@ -4,8 +4,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_library(voxql_bench_support STATIC support/harness.cpp)
 target_include_directories(voxql_bench_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(voxql_bench_support PUBLIC voxql_runtime)
-voxql_embed(voxql_bench_support benchKernelFiles
-  ${CMAKE_CURRENT_SOURCE_DIR}/kernels/copy.cl ${CMAKE_CURRENT_SOURCE_DIR}/labelling/pointer_jumping.cl)
+voxql_embed(voxql_bench_support benchKernelFiles ${CMAKE_CURRENT_SOURCE_DIR} */*.cl)
 
 add_executable(kernel_bench kernels/kernel_bench.cpp kernels/plain_loops.cpp)
 target_link_libraries(kernel_bench PRIVATE voxql_bench_support)

@@ -56,7 +56,7 @@ int publishMisuse(Invocation& invocation, const std::vector<std::string>& argume
   std::string& path = invocation.outputs.report;
   if (path != "-" && std::ranges::count(arguments, path) > 1) path.clear();
   try {
-    guardOutputs(invocation, nullptr);
+    guardOutputs(invocation, {});
   } catch (const Error&) {
     // The misuse is the error to report.
   }

@@ -13,16 +13,24 @@ namespace voxql::cli {
 namespace {
 
 /// Fills the report, and returns the last line of the log.
-using Job = std::string (*)(Invocation&, const Specification&, Report&);
+using Job = std::string (*)(Invocation&, const Analysis&, Report&);
 
-Specification readSpecification(Invocation& invocation) {
+Analysis analyse(Invocation& invocation, RunDisplay& display) {
+  RunOptions options = invocation.runOptions;
+  const bool printsJson = invocation.outputs.json || invocation.outputs.report == "-";
+  if (!printsJson || errorsGoToTerminal() || !standardStreamsMeet()) {
+    options.progress = [&](const Progress& progress) {
+      display.show(invocation.file, progress);
+      return true;
+    };
+  }
   try {
     if (invocation.file.empty()) {
       throw Error("no specification was given", {}, "Usage: voxql FILE.imgql. `voxql --help` lists the options.");
     }
-    return Specification::fromFile(invocation.file);
+    return Analysis(Specification::fromFile(invocation.file), std::move(options));
   } catch (...) {
-    guardOutputs(invocation, nullptr);
+    guardOutputs(invocation, {});
     throw;
   }
 }
@@ -33,10 +41,11 @@ int publishOutcome(Invocation& invocation, Job job) {
   Report report;
   std::string summary;
   try {
-    const Specification specification = readSpecification(invocation);
-    guardOutputs(invocation, &specification);
+    RunDisplay display;
+    const Analysis analysis = analyse(invocation, display);
+    guardOutputs(invocation, analysis.outline());
     if (asked.json && asked.report == "-") throw Error("--json and --report - cannot both have standard output");
-    summary = job(invocation, specification, report);
+    summary = job(invocation, analysis, report);
   } catch (...) {
     report.error = currentError();
   }
@@ -45,23 +54,15 @@ int publishOutcome(Invocation& invocation, Job job) {
   return status;
 }
 
-std::string runJob(Invocation& invocation, const Specification& specification, Report& report) {
-  RunDisplay display;
-  RunOptions options = invocation.runOptions;
-  const bool printsJson = invocation.outputs.json || invocation.outputs.report == "-";
-  if (!printsJson || errorsGoToTerminal() || !standardStreamsMeet()) {
-    options.progress = [&](const Progress& progress) {
-      display.show(invocation.file, progress);
-      return true;
-    };
-  }
-  report = invocation.session().run(specification, options);
+std::string runJob(Invocation& invocation, const Analysis& analysis, Report& report) {
+  report = invocation.session().run(analysis);
   if (report.device.name.empty()) return "done";
   return fmt::format("done: {:.2f} ms of compute on {}", report.timing.compute, report.device.name);
 }
 
-std::string checkJob(Invocation& invocation, const Specification& specification, Report& report) {
-  report.warnings = check(specification, invocation.runOptions).warnings;
+std::string checkJob(Invocation& invocation, const Analysis& analysis, Report& report) {
+  analysis.requireValid();
+  report.warnings = analysis.outline().warnings;
   return invocation.file + ": ok";
 }
 

@@ -6,6 +6,8 @@
 #include <array>
 #include <fstream>
 
+#include "language/source_files.hpp"
+
 namespace voxql::cli {
 namespace {
 
@@ -20,12 +22,7 @@ struct UsedFile {
 /// Also for files that do not exist yet.
 bool isSameFile(const fs::path& a, const fs::path& b) {
   std::error_code fault;
-  if (fs::equivalent(a, b, fault)) return true;
-  const auto resolved = [&fault](const fs::path& path) {
-    return fs::weakly_canonical(fs::absolute(path, fault), fault);
-  };
-  const fs::path first = resolved(a);
-  return !first.empty() && first == resolved(b);
+  return fs::equivalent(a, b, fault) || pathIdentity(a) == pathIdentity(b);
 }
 
 /// An earlier report or page is text. This catches images that no specification names: the slices in a DICOM
@@ -43,19 +40,12 @@ bool holdsImageData(const fs::path& path) {
          std::ranges::any_of(textHeaders, [&](const char* header) { return start.starts_with(header); });
 }
 
-std::vector<UsedFile> usedFiles(const Invocation& invocation, const Specification* specification) {
+std::vector<UsedFile> usedFiles(const Invocation& invocation, const Outline& outline) {
   std::vector<UsedFile> files;
   if (!invocation.file.empty()) files.push_back({invocation.file, "the specification"});
-  if (specification == nullptr) return files;
-  try {
-    const Outline outline = check(*specification, invocation.runOptions);
-    for (const fs::path& path : outline.imports) files.push_back({path, "imported by the specification"});
-    for (const Outline::Load& load : outline.loads) files.push_back({load.path, "an input of the specification"});
-    for (const Outline::Output& save : outline.saves) files.push_back({save.name, "saved by the specification"});
-  } catch (const Error& error) {
-    // The run reports it.
-    if (!error.location().file.empty()) files.push_back({error.location().file, "read by the specification"});
-  }
+  for (const fs::path& path : outline.imports) files.push_back({path, "imported by the specification"});
+  for (const Outline::Load& load : outline.loads) files.push_back({load.path, "an input of the specification"});
+  for (const Outline::Output& save : outline.saves) files.push_back({save.name, "saved by the specification"});
   return files;
 }
 
@@ -73,7 +63,7 @@ std::string objectionTo(const fs::path& path, const std::vector<UsedFile>& files
 
 }  // namespace
 
-void guardOutputs(Invocation& invocation, const Specification* specification) {
+void guardOutputs(Invocation& invocation, const Outline& outline) {
   Outputs& outputs = invocation.outputs;
   std::vector<std::pair<std::string, std::string*>> targets;
   if (!outputs.report.empty() && outputs.report != "-") targets.emplace_back("report", &outputs.report);
@@ -81,7 +71,7 @@ void guardOutputs(Invocation& invocation, const Specification* specification) {
   if (!outputs.page.empty()) targets.emplace_back("page", &outputs.page);
   if (targets.empty()) return;
 
-  std::vector<UsedFile> files = usedFiles(invocation, specification);
+  std::vector<UsedFile> files = usedFiles(invocation, outline);
   std::string refusal;
   for (const auto& [kind, path] : targets) {
     const std::string objection = objectionTo(*path, files);

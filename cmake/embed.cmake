@@ -1,7 +1,7 @@
 # Writes OUTPUT, a C++ source whose FUNCTION returns the names and contents of FILES.
 set(entries "")
 foreach(path IN LISTS FILES)
-  get_filename_component(name ${path} NAME)
+  file(RELATIVE_PATH name ${FOLDER} ${path})
   file(READ ${path} bytes HEX)
   file(SIZE ${path} size)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")

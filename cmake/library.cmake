@@ -1,6 +1,8 @@
 # libvoxql: every layer in one shared library that exports only the public interface.
 get_property(layers GLOBAL PROPERTY VOXQL_LAYERS)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+# That layer hands its objects to whatever links it.
+list(REMOVE_ITEM objects $<TARGET_OBJECTS:voxql_ops>)
 add_library(voxql_library SHARED ${objects})
 add_library(voxql::voxql ALIAS voxql_library)
 

@@ -1,6 +1,5 @@
-# Each directory with a CMakeLists.txt is one layer; docs/architecture.md says which may use which.
-file(GLOB layers CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(layer IN LISTS layers)
-  cmake_path(GET layer PARENT_PATH directory)
-  add_subdirectory(${directory})
+# Lowest first. A layer can use only those before it.
+foreach(layer core ../parser device io ops graph language passes report runtime page cohort)
+  cmake_path(GET layer FILENAME name)
+  add_subdirectory(${layer} ${name})
 endforeach()

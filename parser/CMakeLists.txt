@@ -1,5 +1,4 @@
 voxql_layer(parser voxql_core)
-target_include_directories(voxql_parser PUBLIC ${PROJECT_SOURCE_DIR})
 
 find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)

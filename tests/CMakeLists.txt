@@ -16,9 +16,9 @@ target_include_directories(voxql_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
 target_compile_definitions(voxql_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(voxql_test_support PUBLIC doctest::doctest voxql_core)
 
-# voxql_test(NAME [LIBRARY]...): the doctest program NAME_tests, from the sources in this directory.
+# voxql_test(NAME [LIBRARY]...): the doctest program NAME_tests, from the sources in and under this directory.
 function(voxql_test name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE voxql_test_support ${ARGN})
   # Optimising doctest's macros takes far longer than running them.

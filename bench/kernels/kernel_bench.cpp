@@ -93,7 +93,7 @@ class KernelBench {
     // Memory that was never written can read faster than it should.
     device_.write(from, std::vector<std::byte>(from.bytes(), std::byte{1}));
     const auto copy = [&] {
-      device_.launch({"copy", "copy"}, device_.groupsFor(count), {from, count, to});
+      device_.launch({"kernels/copy", "copy"}, device_.groupsFor(count), {from, count, to});
       return device_.takeRecords().back().durationMs;
     };
     copy();

@@ -24,7 +24,7 @@ JumpingResult labelByJumping(Device& device, const Image& mask, RootWrites write
   const std::size_t voxels = mask.grid().voxelCount();
   const std::size_t groups = device.groupsFor(voxels);
   const auto quads = static_cast<std::uint32_t>((voxels + 3) / 4);
-  const Kernel start{"pointer_jumping", "start", writes == RootWrites::atomic ? "-DATOMIC" : ""};
+  const Kernel start{"labelling/pointer_jumping", "start", writes == RootWrites::atomic ? "-DATOMIC" : ""};
   const Buffer input = device.allocate(voxels);
   const Buffer unsettled = device.allocate(4);
   Buffer labels = device.allocate(std::size_t{16} * quads);
@@ -40,9 +40,9 @@ JumpingResult labelByJumping(Device& device, const Image& mask, RootWrites write
       for (int jump = 0; jump < jumpsInRound; ++jump, std::swap(labels, next)) {
         device.launch(start.named("jump"), groups, {layout, labels, next});
       }
-      device.launch({"copy", "copy"}, device.groupsFor(quads), {labels, quads, next});
+      device.launch({"kernels/copy", "copy"}, device.groupsFor(quads), {labels, quads, next});
       device.launch(start.named("reconnect"), groups, {layout, labels, next, ++result.rounds, unsettled});
-      device.read(unsettled, std::as_writable_bytes(std::span(&lastUnsettled, 1)));
+      device.read(unsettled, std::as_writable_bytes(std::span(&lastUnsettled, 1)), 0);
     }
   };
   // One round builds the kernels.
@@ -55,7 +55,7 @@ JumpingResult labelByJumping(Device& device, const Image& mask, RootWrites write
     if (launch.kernel == "reconnect") result.reconnectMilliseconds += launch.durationMs;
   }
   result.labels.resize(voxels);
-  device.read(labels, std::as_writable_bytes(std::span(result.labels)));
+  device.read(labels, std::as_writable_bytes(std::span(result.labels)), 0);
   renumber(result.labels);
   return result;
 }

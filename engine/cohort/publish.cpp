@@ -8,8 +8,8 @@
 #include "cohort/layout.hpp"
 #include "cohort/preview.hpp"
 #include "core/atomic_file.hpp"
-#include "page/pages.hpp"
 #include "core/stopwatch.hpp"
+#include "page/pages.hpp"
 
 namespace voxql::cohort {
 namespace {

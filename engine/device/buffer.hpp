@@ -8,7 +8,7 @@ struct _cl_mem;
 namespace voxql {
 
 struct DeviceBlock {
-  /// Null during a rehearsal.
+  /// Null in a Recorder's.
   _cl_mem* memory;
   std::size_t capacity;
 };

@@ -34,9 +34,11 @@ Capabilities capabilitiesOf(const FoundDevice& device) {
   const bool wide = wanted && device.handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>() >= wideGroup;
   const std::string extensions = device.handle.getInfo<CL_DEVICE_EXTENSIONS>();
   return {.cpuShape = !wide,
+          .isCpu = device.info.type == "cpu",
           .group = wide ? wideGroup : 1,
           .computeUnits = device.handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
           .localBytes = device.handle.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+          .largestBuffer = device.handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
           .atomics64 = extensions.find("cl_khr_int64_extended_atomics") != std::string::npos &&
                        environment("VOXQL_NO_ATOMICS64").empty()};
 }
@@ -78,23 +80,11 @@ struct Device::State {
         profile(options.profile),
         limit(options.memoryLimit == 0 ? found.info.memoryBytes
                                        : std::min(options.memoryLimit, found.info.memoryBytes)),
-        largestBuffer(found.handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()),
         context(contextFor(found.handle)),
         queue(queueFor(context, found.handle, profile)),
         pool(std::make_shared<BufferPool>(context, queue, limit)),
         pinned(found.info.type == "cpu" ? nullptr : std::make_shared<PinnedPool>(context, found.handle)),
         programs(context, found, buildOptions(found, capabilities), options.extraFiles) {}
-
-  Buffer rehearseAllocation(std::size_t bytes) {
-    const std::size_t capacity = BufferPool::capacityFor(bytes);
-    rehearsedBytes += capacity;
-    rehearsedPeak = std::max(rehearsedPeak, rehearsedBytes);
-    const auto release = [this](const DeviceBlock* block) {
-      rehearsedBytes -= block->capacity;
-      delete block;
-    };
-    return {std::shared_ptr<DeviceBlock>(new DeviceBlock{nullptr, capacity}, release), bytes};
-  }
 
   /// Copies through two pinned halves in turn, so that the host fills one while the device takes the other.
   bool writeStaged(const Buffer& buffer, std::span<const std::byte> bytes) {
@@ -121,7 +111,6 @@ struct Device::State {
   Capabilities capabilities;
   bool profile;
   std::uint64_t limit;
-  std::uint64_t largestBuffer;
   cl::Context context;
   cl::CommandQueue queue;
   std::shared_ptr<BufferPool> pool;
@@ -129,14 +118,9 @@ struct Device::State {
   Programs programs;
   std::map<std::string, Buffer, std::less<>> constants;
   std::function<bool()> reclaim;
-  std::function<void()> pulse;
+  std::function<void()> checkpoint;
   std::uint64_t queuedLaunches = 0, queuedWork = 0;
 
-  bool rehearsing = false;
-  std::uint64_t rehearsedBytes = 0;
-  std::uint64_t rehearsedBase = 0;
-  std::uint64_t rehearsedPeak = 0;
-  std::size_t tag = 0;
   std::vector<LaunchRecord> records;
   std::vector<cl::Event> events;
   Traffic traffic;
@@ -148,12 +132,7 @@ Device::~Device() { state_->queue.finish(); }
 const DeviceInfo& Device::info() const { return state_->found.info; }
 const Capabilities& Device::capabilities() const { return state_->capabilities; }
 
-Buffer Device::allocate(std::size_t bytes) {
-  if (BufferPool::capacityFor(bytes) > state_->largestBuffer) {
-    throw Error(fmt::format("a buffer of {} bytes is past the device's limit of {} bytes for one buffer", bytes,
-                            state_->largestBuffer));
-  }
-  if (state_->rehearsing) return state_->rehearseAllocation(bytes);
+Buffer Device::obtain(std::size_t bytes) {
   while (true) {
     if (Buffer buffer = state_->pool->take(bytes)) return buffer;
     if (state_->reclaim && state_->reclaim()) continue;
@@ -165,8 +144,6 @@ Buffer Device::allocate(std::size_t bytes) {
   throw Error(fmt::format("needs {} of device memory, and the device has less free", describeBytes(need)));
 }
 
-std::size_t Device::roomFor(std::size_t bytes) { return BufferPool::capacityFor(bytes); }
-
 void Device::requireRoomFor(std::uint64_t bytes) const {
   if (bytes <= state_->limit) return state_->pool->requireAddressSpaceFor(bytes);
   throw Error(fmt::format("needs at least {} of device memory at once, which is past the memory limit of {}",
@@ -174,7 +151,6 @@ void Device::requireRoomFor(std::uint64_t bytes) const {
 }
 
 Buffer Device::constant(std::span<const std::byte> bytes) {
-  if (state_->rehearsing) return allocate(bytes.size());
   const std::string_view content(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (const auto found = state_->constants.find(content); found != state_->constants.end()) return found->second;
   if (state_->constants.size() >= 256) state_->constants.clear();
@@ -203,7 +179,7 @@ std::shared_ptr<std::byte> Device::hostMemory(std::size_t bytes) {
 }
 
 void Device::write(const Buffer& buffer, std::span<const std::byte> bytes) {
-  if (state_->rehearsing || bytes.empty()) return;
+  if (bytes.empty()) return;
   state_->traffic.bytesToDevice += bytes.size();
   if (state_->writeStaged(buffer, bytes)) return;
   requireSuccess(
@@ -212,33 +188,24 @@ void Device::write(const Buffer& buffer, std::span<const std::byte> bytes) {
 }
 
 void Device::read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset) {
-  if (state_->rehearsing || bytes.empty()) return;
+  if (bytes.empty()) return;
   state_->traffic.bytesFromDevice += bytes.size();
   requireSuccess(
       state_->queue.enqueueReadBuffer(cl::Buffer(buffer.memory(), true), CL_TRUE, offset, bytes.size(), bytes.data()),
       "copy from the device");
 }
 
-void Device::launch(const Kernel& kernel, std::size_t groups, std::span<const Argument> arguments) {
+void Device::enqueue(const Kernel& kernel, std::span<const Argument> arguments, LaunchRecord record) {
   State& state = *state_;
-  Kernel sized = kernel;
-  if (sized.group == 0) sized.group = state.capabilities.group;
-  std::uint64_t bytes = 0;
-  for (const Argument& argument : arguments) bytes += argument.bufferBytes;
-  if (state.rehearsing || state.profile) {
-    state.records.push_back({std::string(kernel.name), state.tag, groups * sized.group, bytes});
-  }
-  if (state.rehearsing) return state.programs.expect(sized);
-
   cl::Event* const event = state.profile ? &state.events.emplace_back() : nullptr;
-  cl::Kernel& built = state.programs.get(sized);
+  if (state.profile) state.records.emplace_back(record).kernel = kernel.name;
+  cl::Kernel& built = state.programs.get(kernel);
   for (cl_uint index = 0; index < arguments.size(); ++index) setArgument(built, index, arguments[index]);
   const cl_int status =
-      state.queue.enqueueNDRangeKernel(built, cl::NullRange, groups * sized.group, sized.group, nullptr, event);
+      state.queue.enqueueNDRangeKernel(built, cl::NullRange, record.workItems, kernel.group, nullptr, event);
   if (status != CL_SUCCESS) requireSuccess(status, fmt::format("launch {}", kernel.name));
   ++state.traffic.launches;
   ++state.queuedLaunches;
-  pace(bytes);
 }
 
 void Device::pace(std::uint64_t work) {
@@ -247,32 +214,17 @@ void Device::pace(std::uint64_t work) {
   // Some milliseconds at least, beside which a wait costs nothing.
   const std::uint64_t mostWork = std::uint64_t{state_->capabilities.computeUnits} << 27;
   state_->queuedWork += work;
-  if (state_->queuedLaunches >= mostLaunches || (state_->pulse && state_->queuedWork >= mostWork)) drain();
+  if (state_->queuedLaunches >= mostLaunches || (state_->checkpoint && state_->queuedWork >= mostWork)) drain();
 }
 
 void Device::drain() {
   finish();
-  if (state_->pulse) state_->pulse();
-}
-
-void Device::launchInParts(const Kernel& kernel, std::size_t groups, Workload work,
-                           std::initializer_list<Argument> arguments) {
-  const Capabilities& device = state_->capabilities;
-  const std::size_t group = kernel.group == 0 ? device.group : kernel.group;
-  const std::size_t groupsAtOnce = device.computeUnits * (info().type == "cpu" ? 1 : 8 * device.group / group);
-  const std::uint64_t parts = partsFor(work, std::min(groups, groupsAtOnce), group);
-  std::vector<Argument> all(arguments);
-  all.emplace_back(Part{});
-  inParts(parts, [&](Part part) {
-    all.back() = part;
-    launch(kernel, std::clamp<std::size_t>((part.of(work.items) + group - 1) / group, 1, groups), all);
-  });
-  if (parts == 1 && !state_->rehearsing) pace(work.items * work.stepsEach / group);
+  if (state_->checkpoint) state_->checkpoint();
 }
 
 void Device::inParts(std::uint64_t parts, const std::function<void(Part)>& enqueue) {
-  if (parts > 1) (state_->rehearsing ? state_->traffic.partsRehearsed : state_->traffic.partsBegun) += parts;
-  if (parts <= 1 || state_->rehearsing) return enqueue({});
+  if (parts <= 1) return enqueue({});
+  state_->traffic.partsBegun += parts;
   const auto startOf = [parts](std::uint64_t index) { return static_cast<std::uint32_t>(Part::whole * index / parts); };
   for (std::uint64_t index = 0; index < parts; ++index) {
     enqueue({startOf(index), startOf(index + 1)});
@@ -281,36 +233,15 @@ void Device::inParts(std::uint64_t parts, const std::function<void(Part)>& enque
   }
 }
 
-std::size_t Device::groupsFor(std::size_t count) const {
-  const Capabilities& device = state_->capabilities;
-  // A CPU gets enough stretches to even out uneven work.
-  if (device.cpuShape) return std::clamp<std::size_t>(count, 1, 32 * device.computeUnits);
-  return std::clamp<std::size_t>((count + device.group - 1) / device.group, 1, 1 << 20);
-}
-
-std::size_t Device::fewGroupsFor(std::size_t count) const {
-  return std::min(groupsFor(count), 8 * state_->capabilities.computeUnits);
-}
-
 void Device::finish() {
-  if (state_->rehearsing) return;
   state_->queuedLaunches = state_->queuedWork = 0;
   requireSuccess(state_->queue.finish(), "finish its work");
 }
 
-void Device::setPulse(std::function<void()> pulse) { state_->pulse = std::move(pulse); }
-void Device::setRehearsing(bool rehearsing) { state_->rehearsing = rehearsing; }
-bool Device::rehearsing() const { return state_->rehearsing; }
-
-std::uint64_t Device::takeRehearsedGrowth() {
-  const std::uint64_t growth = state_->rehearsedPeak - state_->rehearsedBase;
-  state_->rehearsedBase = state_->rehearsedPeak = state_->rehearsedBytes;
-  return growth;
-}
-
-void Device::buildRehearsed(const std::function<void()>& between) { state_->programs.buildExpected(between); }
+void Device::setCheckpoint(std::function<void()> checkpoint) { state_->checkpoint = std::move(checkpoint); }
+void Device::expect(const Kernel& kernel) { state_->programs.expect(kernel); }
+void Device::buildExpected(const std::function<void()>& between) { state_->programs.buildExpected(between); }
 std::uint64_t Device::programsCompiled() const { return state_->programs.compiled(); }
-void Device::setTag(std::size_t tag) { state_->tag = tag; }
 
 std::vector<LaunchRecord> Device::takeRecords() {
   std::vector<LaunchRecord> records = std::exchange(state_->records, {});

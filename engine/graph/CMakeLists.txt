@@ -1,3 +1,1 @@
-voxql_layer(graph voxql_io voxql_parser)
-voxql_embed(voxql_graph librarySources ${PROJECT_SOURCE_DIR}/specs/stdlib.imgql
-            ${PROJECT_SOURCE_DIR}/specs/RegionCalculus.imgql)
+voxql_layer(graph voxql_ops)

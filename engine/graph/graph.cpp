@@ -1,36 +1,37 @@
 #include "graph/graph.hpp"
 
 #include <algorithm>
-#include <bit>
+
+#include "ops/leaves.hpp"
 
 namespace voxql {
 namespace {
 
-// Values are told apart by their bits, so 0 and -0 differ and NaN equals itself.
-std::uint64_t valueBits(const Node& node) { return std::bit_cast<std::uint64_t>(node.value); }
-
 bool sameNode(const Node& a, const Node& b) {
-  return a.op == b.op && a.type == b.type && valueBits(a) == valueBits(b) &&
-         std::ranges::equal(a.operands(), b.operands());
+  return a.op == b.op && a.type == b.type && a.payload.index() == b.payload.index() &&
+         bitsOf(a.payload) == bitsOf(b.payload) && std::ranges::equal(a.operands, b.operands);
 }
 
 std::uint64_t hashNode(const Node& node) {
-  std::uint64_t hash = static_cast<std::uint64_t>(node.op);
+  std::uint64_t hash = reinterpret_cast<std::uintptr_t>(node.op) + node.type.grid;
   const auto mix = [&hash](std::uint64_t part) {
     hash = (hash ^ part) * 0x9E3779B97F4A7C15;
     hash ^= hash >> 32;
   };
-  mix(valueBits(node) >> 32 << 8);
-  mix(valueBits(node));
-  for (const NodeId operand : node.operands()) mix(operand);
+  const std::uint64_t bits = bitsOf(node.payload);
+  mix(bits >> 32 << 8);
+  mix(bits);
+  for (const NodeId operand : node.operands) mix(operand);
   return hash;
 }
 
 }  // namespace
 
-Node::Node(Op op, Type type, std::span<const NodeId> operands, Origin origin, double value)
-    : op(op), type(type), arity(static_cast<std::uint8_t>(operands.size())), value(value), origin(origin) {
-  for (std::size_t index = 0; index < operands.size(); ++index) slots.at(index) = operands[index];
+Node literalNode(const Payload& payload, Origin origin) {
+  const ValueKind kind = std::holds_alternative<double>(payload) ? ValueKind::number
+                         : std::holds_alternative<bool>(payload) ? ValueKind::boolean
+                                                                 : ValueKind::string;
+  return {{&ops::literal, {kind}, {}, payload}, origin};
 }
 
 std::size_t Graph::findBucket(const Node& node) const {
@@ -40,7 +41,8 @@ std::size_t Graph::findBucket(const Node& node) const {
   return bucket;
 }
 
-NodeId Graph::add(const Node& node) {
+NodeId Graph::add(Node node) {
+  assertThat(std::ranges::all_of(node.operands, [this](NodeId id) { return id < size(); }), "operands come first");
   if (2 * nodes_.size() >= buckets_.size()) {
     buckets_.assign(std::max<std::size_t>(256, 2 * buckets_.size()), noNode);
     for (NodeId id = 0; id < size(); ++id) buckets_[findBucket(nodes_[id])] = id;
@@ -48,6 +50,8 @@ NodeId Graph::add(const Node& node) {
   NodeId& id = buckets_[findBucket(node)];
   if (id == noNode) {
     id = size();
+    NodeId* const kept = std::pmr::polymorphic_allocator<NodeId>(operands_.get()).allocate(node.operands.size());
+    node.operands = {kept, std::ranges::copy(node.operands, kept).out};
     nodes_.push_back(node);
   }
   return id;
@@ -58,7 +62,7 @@ std::vector<bool> liveNodes(const Graph& graph, std::span<const NodeId> outputs)
   for (const NodeId output : outputs) live[output] = true;
   for (NodeId id = graph.size(); id-- > 0;) {
     if (!live[id]) continue;
-    for (const NodeId operand : graph[id].operands()) live[operand] = true;
+    for (const NodeId operand : graph[id].operands) live[operand] = true;
   }
   return live;
 }

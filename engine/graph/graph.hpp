@@ -1,17 +1,14 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <initializer_list>
+#include <memory>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
-#include "graph/op.hpp"
+#include "ops/operator.hpp"
 
 namespace voxql {
-
-using NodeId = std::uint32_t;
-constexpr NodeId noNode = ~NodeId{0};
 
 /// The call in the user's files, never the built-in library, that first asked for a node.
 struct Origin {
@@ -21,32 +18,28 @@ struct Origin {
   std::uint32_t offset = 0;
 };
 
-struct Node {
-  static constexpr std::size_t maxOperands = 7;
-
-  Node(Op op, Type type, std::span<const NodeId> operands, Origin origin = {}, double value = 0);
-  Node(Op op, Type type, std::initializer_list<NodeId> operands, Origin origin = {}, double value = 0)
-      : Node(op, type, std::span(operands.begin(), operands.size()), origin, value) {}
-
-  std::span<const NodeId> operands() const { return {slots.data(), arity}; }
-  std::span<NodeId> operands() { return {slots.data(), arity}; }
-  NodeId operator[](std::size_t index) const { return slots[index]; }
-
-  Op op;
-  Type type;
-  std::uint8_t arity;
-  std::array<NodeId, maxOperands> slots{};
-  double value;
+/// Its operands are a view, and Graph::add copies them.
+struct Node : Application {
   Origin origin;
+};
+
+Node literalNode(const Payload& payload, Origin origin);
+
+/// An Error that is yet to be given its place.
+struct NodeError {
+  Origin origin;
+  std::string cause;
 };
 
 /// Distinct nodes, named by index, operands first.
 class Graph {
  public:
   /// The node's index. A node that differs from an earlier one only in its origin is that earlier one.
-  NodeId add(const Node& node);
-  /// Puts another node of the same value in its place. It is not shared, so this is for after the last add().
-  void replace(NodeId id, const Node& node) { nodes_[id] = node; }
+  NodeId add(Node node);
+  /// Puts a leaf of the same value in a node's place. It is not shared, so this is for after the last add().
+  void replace(NodeId id, const Operator& leaf, const Payload& payload) {
+    nodes_[id] = {{&leaf, nodes_[id].type, {}, payload}, nodes_[id].origin};
+  }
 
   const Node& operator[](NodeId id) const { return nodes_[id]; }
   NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
@@ -55,6 +48,7 @@ class Graph {
   std::size_t findBucket(const Node& node) const;
 
   std::vector<Node> nodes_;
+  std::unique_ptr<std::pmr::memory_resource> operands_ = std::make_unique<std::pmr::monotonic_buffer_resource>();
   /// An open-addressed set of indices into nodes_, at most half full.
   std::vector<NodeId> buckets_;
 };

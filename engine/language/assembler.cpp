@@ -25,7 +25,7 @@ DefinitionId Assembler::addModel(std::string_view name, Origin origin) {
 }
 
 bool Assembler::importBuiltin(std::string_view import) {
-  const std::span<const Operator> operators = Builtins::get().operators();
+  const std::span<const Builtin> operators = Builtins::get().operators();
   bool found = false;
   for (std::uint32_t index = 0; index < operators.size(); ++index) {
     if (import.empty() || operators[index].import != import) continue;

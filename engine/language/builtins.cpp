@@ -1,19 +1,22 @@
 #include "language/builtins.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "core/embedded.hpp"
+#include "core/text.hpp"
 #include "language/assembler.hpp"
 
 namespace voxql {
 
 EmbeddedFiles librarySources();
 
-const Overload* Operator::match(std::span<const Type> arguments) const {
-  const auto found = std::ranges::find_if(overloads, [&](const Overload* overload) {
-    return std::ranges::equal(overload->parameters, arguments, {}, &Overload::Parameter::type);
-  });
+static std::vector<std::string> namesIn(std::string_view text) {
+  const std::vector<std::string_view> words = wordsOf(text);
+  return {words.begin(), words.end()};
+}
+
+const Overload* Builtin::match(std::span<const ValueKind> arguments) const {
+  const auto found = std::ranges::find_if(overloads, [&](auto* one) { return one->signature.accepts(arguments); });
   return found == overloads.end() ? nullptr : *found;
 }
 
@@ -23,12 +26,43 @@ const Builtins& Builtins::get() {
 }
 
 Builtins::Builtins() {
-  for (const Overload& overload : overloads()) {
-    for (const std::string_view name : overload.names) {
-      const auto [entry, isNew] = byName_.try_emplace(name, static_cast<std::uint32_t>(operators_.size()));
-      if (isNew) operators_.push_back({name, overload.section->import, {}});
-      operators_[entry->second].overloads.push_back(&overload);
-    }
+  for (const Operator* op : catalogue()) {
+    if (op->topic.value != Topic::internal) addPrimitive(*op);
+  }
+  for (const EmbeddedFile& file : librarySources()) addDerived(file.text);
+}
+
+void Builtins::add(Overload overload) {
+  assertThat(overload.topic != std::end(topicTexts), "an operator has a topic of the reference");
+  const Overload& kept = overloads_.emplace_back(std::move(overload));
+  for (const std::string& name : kept.names) {
+    const auto [entry, isNew] = byName_.try_emplace(name, static_cast<std::uint32_t>(operators_.size()));
+    if (isNew) operators_.push_back({name, kept.topic->import, {}});
+    operators_[entry->second].overloads.push_back(&kept);
+  }
+}
+
+void Builtins::addPrimitive(const Operator& op) {
+  const TopicText* const topic = std::ranges::find(topicTexts, op.topic.value, &TopicText::topic);
+  add({namesIn(op.names.value), op.signature, topic, op.help.value, &op});
+  if (op.dotted.empty()) return;
+  using enum ValueKind;
+  for (const std::array kinds : {std::array{image, number}, {number, image}, {number, number}}) {
+    const std::string name = (kinds[0] == number ? "." : "") + std::string(op.dotted) + (kinds[1] == number ? "." : "");
+    add({{name}, op.signature.narrowed(kinds), topic, op.help.value, &op, {}, true});
+  }
+}
+
+/// specs/stdlib.imgql describes these comments.
+void Builtins::addDerived(std::string_view source) {
+  const TopicText* topic = std::end(topicTexts);
+  while (!source.empty()) {
+    const std::string_view line = takeLine(source);
+    if (line.starts_with("//# ")) topic = std::ranges::find(topicTexts, line.substr(4), &TopicText::title);
+    if (!line.starts_with("/// ")) continue;
+    const std::size_t namesEnd = line.find(" (");
+    const std::string_view help = takeLine(source).substr(4), definition = wordsOf(takeLine(source), " (").at(1);
+    add({namesIn(line.substr(3, namesEnd - 3)), Signature(line.substr(namesEnd)), topic, help, nullptr, definition});
   }
 }
 
@@ -50,16 +84,13 @@ Library::Library() {
   }
   script_.firstOwn = static_cast<DefinitionId>(script_.definitions.size());
 
-  for (const Overload& overload : overloads()) {
-    const OperatorRow::Meaning& meaning = overload.row->meaning;
-    const std::string_view name = meaning.definition.empty() ? overload.names.front() : meaning.definition;
-    const auto found = std::ranges::find(script_.definitions, name, &Definition::name);
-    // A row's call passes every argument, so its definition must use them all.
-    if (!meaning.op &&
-        (found == script_.definitions.end() || found->uses != std::vector<bool>(overload.parameters.size(), true))) {
-      throw std::logic_error("no definition in specs/ fits the operator " + std::string(name));
-    }
-    definitions_.push_back(static_cast<DefinitionId>(found - script_.definitions.begin()));
+  for (const Overload& overload : Builtins::get().overloads()) {
+    if (overload.primitive != nullptr) continue;
+    const auto found = std::ranges::find(script_.definitions, overload.definition, &Definition::name);
+    // A call of an operator passes every argument.
+    assertThat(found->uses == std::vector<bool>(overload.signature.parameters().size(), true),
+               "a derived operator uses each of its parameters");
+    definitions_[&overload] = static_cast<DefinitionId>(found - script_.definitions.begin());
   }
 }
 

@@ -1,40 +1,57 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "graph/operator_table.hpp"
 #include "language/script.hpp"
+#include "language/topics.hpp"
 
 namespace voxql {
 
-/// A name of the operator table, with all its rows.
-struct Operator {
+/// One way to call an operator: a primitive, or a `let` in specs/ under the comment that declares it.
+struct Overload {
+  std::vector<std::string> names;
+  Signature signature;
+  const TopicText* topic;
+  std::string_view help;
+  const Operator* primitive = nullptr;
+  std::string_view definition;
+  /// Whether it is a dotted spelling of the last overload before it that is not.
+  bool isDotted = false;
+};
+
+/// A name that ImgQL gives to operators.
+struct Builtin {
   std::string_view name;
   /// What must be imported first, or nothing.
   std::string_view import;
   std::vector<const Overload*> overloads;
 
-  /// The row that takes these types, or null.
-  const Overload* match(std::span<const Type> arguments) const;
+  /// The overload that takes these kinds, or null.
+  const Overload* match(std::span<const ValueKind> arguments) const;
 };
 
-/// The operator table by name.
 class Builtins {
  public:
   static const Builtins& get();
 
-  std::span<const Operator> operators() const { return operators_; }
+  const std::deque<Overload>& overloads() const { return overloads_; }
+  std::span<const Builtin> operators() const { return operators_; }
   std::optional<std::uint32_t> find(std::string_view name) const;
 
  private:
   Builtins();
+  void add(Overload overload);
+  void addPrimitive(const Operator& op);
+  void addDerived(std::string_view source);
 
-  std::vector<Operator> operators_;
+  std::deque<Overload> overloads_;
+  std::vector<Builtin> operators_;
   std::unordered_map<std::string_view, std::uint32_t> byName_;
 };
 
@@ -44,14 +61,13 @@ class Library {
   static const Library& get();
 
   const Script& script() const { return script_; }
-  /// For a row that is not a primitive.
-  DefinitionId definitionOf(const Overload& overload) const { return definitions_[&overload - overloads().data()]; }
+  DefinitionId definitionOf(const Overload& derived) const { return definitions_.at(&derived); }
 
  private:
   Library();
 
   Script script_;
-  std::vector<DefinitionId> definitions_;
+  std::unordered_map<const Overload*, DefinitionId> definitions_;
 };
 
 }  // namespace voxql

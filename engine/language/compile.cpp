@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "io/save_rules.hpp"
 #include "language/diagnosis.hpp"
 #include "language/expander.hpp"
 #include "language/linker.hpp"
@@ -12,15 +13,14 @@
 #include "language/program.hpp"
 #include "language/settings.hpp"
 #include "language/source_files.hpp"
-#include "io/save_rules.hpp"
+#include "ops/leaves.hpp"
 #include "parser/excerpt.hpp"
 
 namespace voxql {
 namespace {
 
-constexpr std::size_t mostWarnings = 20;
-
-bool holdsVoxels(Type type) { return type == Type::mask || type == Type::image || type == Type::model; }
+/// Of each sort.
+constexpr std::size_t mostDiagnostics = 20;
 
 class Compiler {
  public:
@@ -28,6 +28,33 @@ class Compiler {
       : specification_(specification), options_(options) {}
 
   Program run() && {
+    noteErrorOf([this] { compilePoints(); });
+    markUsedLoads();
+    checkConstantArguments(program_);
+    if (program_.errors.empty() && !scripts_.empty()) warnOfUnreachedFaults(scripts_.front());
+    return std::move(program_);
+  }
+
+ private:
+  template <typename Work>
+  void noteErrorOf(const Work& work) try {
+    work();
+  } catch (const Error& error) {
+    // A faulty let is met again by each goal that uses it.
+    const auto isSame = [&](const Error& known) {
+      return known.cause() == error.cause() && known.location().line == error.location().line;
+    };
+    if (std::ranges::none_of(program_.errors, isSame)) program_.errors.push_back(error);
+    ++failures_;
+  }
+
+  /// Explaining an error may take a pass over the sources, so in long ones the first error is the last.
+  bool hasFailedEnough() const {
+    const auto isLong = [](const SourceText& source) { return source.utf8.size() > 1 << 18; };
+    return failures_ >= mostDiagnostics || (failures_ > 0 && std::ranges::any_of(program_.sources, isLong));
+  }
+
+  void compilePoints() {
     // Loads come first, so that the bound images that no load names can be numbered after them.
     std::vector<Point> points;
     for (const Parameters& parameters : options_.points) points.push_back(prepare(parameters));
@@ -37,13 +64,9 @@ class Compiler {
                                   input(point.script.definitions[id].name, {}, point.script.definitions[id].origin));
       }
     }
-    for (std::size_t index = 0; index < points.size(); ++index) expand(points[index], index);
-    markUsedLoads();
-    if (options_.isCheck && !scripts_.empty()) warnOfUnreachedFaults(scripts_.front());
-    return std::move(program_);
+    for (std::size_t index = 0; index < points.size() && failures_ == 0; ++index) expand(points[index], index);
   }
 
- private:
   struct Point {
     const Parameters& parameters;
     const Script& script;
@@ -85,10 +108,10 @@ class Compiler {
 
   /// Each name is listed with its file, but all loads of one file are one node.
   NodeId input(const std::string& name, const std::filesystem::path& path, Origin origin) {
-    const auto index = static_cast<double>(program_.loads.size());
+    const auto index = static_cast<InputId>(program_.loads.size());
     if (listedLoads_.emplace(name, path.native()).second) program_.loads.push_back({name, path, origin});
     const auto [entry, isNew] = inputs_.try_emplace({path.empty() ? name : "", path.native()});
-    if (isNew) entry->second = program_.graph.add({Op::input, Type::model, noOperands, origin, index});
+    if (isNew) entry->second = program_.graph.add({{&ops::input, {ValueKind::model}, {}, index}, origin});
     return entry->second;
   }
 
@@ -99,16 +122,8 @@ class Compiler {
 
     for (const Statement& statement : point.script.statements) {
       if (statement.kind == parser::Command::Kind::load) continue;
-      Goal goal{Goal::Kind::print, {}, expander.expand(statement.definition), index, statement.origin};
-      if (statement.kind == parser::Command::Kind::save) {
-        goal.kind = Goal::Kind::save;
-        goal.label = point.parameters.saveFolder / filePath(statement, point.parameters.settings);
-        claimPath(goal);
-        if (index == 0) warnOfUnfilledSetting(statement, point.parameters.settings);
-      } else {
-        goal.label = fillSettings(statement.text, point.parameters.settings);
-      }
-      addGoal(std::move(goal));
+      noteErrorOf([&] { addStatement(statement, expander.expand(statement.definition), point.parameters, index); });
+      if (hasFailedEnough() || (failures_ > 0 && expander.isExhausted())) return;
     }
     for (const std::string& name : options_.wanted) {
       const DefinitionId id = wantedDefinition(name, point.script);
@@ -116,30 +131,40 @@ class Compiler {
     }
   }
 
+  void addStatement(const Statement& statement, NodeId node, const Parameters& parameters, std::size_t point) {
+    if (statement.kind == parser::Command::Kind::print) {
+      return addGoal(
+          {Goal::Kind::print, fillSettings(statement.text, parameters.settings), node, point, statement.origin});
+    }
+    const std::string path = parameters.saveFolder / filePath(statement, parameters.settings);
+    addGoal({Goal::Kind::save, path, node, point, statement.origin});
+    claimPath(program_.goals.size() - 1);
+    if (point == 0) warnOfUnfilledSetting(statement, parameters.settings);
+  }
+
   void markUsedLoads() {
-    std::vector<NodeId> nodes;
-    for (const Goal& goal : program_.goals) nodes.push_back(goal.node);
-    const std::vector<bool> live = liveNodes(program_.graph, nodes);
+    const std::vector<bool> live = liveNodes(program_.graph, program_.goalNodes());
     for (Load& load : program_.loads) {
       load.used = live[inputs_.at({load.path.empty() ? load.name : "", load.path.native()})];
     }
   }
 
   void addGoal(Goal goal) {
-    const Type type = program_.graph[goal.node].type;
-    if (holdsVoxels(type) == (goal.kind == Goal::Kind::print)) {
+    const ValueKind kind = program_.graph[goal.node].type.kind;
+    if (holdsVoxels(kind) == (goal.kind == Goal::Kind::print)) {
       const char* const rule =
           goal.kind == Goal::Kind::print
               ? "print needs a number, a bool, a string or a list, but was given {}; save it, or print a measure of it"
           : goal.kind == Goal::Kind::save
               ? "save needs a mask, a number image or a model, but was given {}; print it instead"
               : "only a mask, a number image or a model can be returned, but this is {}; print it instead";
-      throw program_.errorAt(goal.origin, "type error: " + fmt::format(fmt::runtime(rule), describeType(type)));
+      throw program_.errorAt(goal.origin, "type error: " + fmt::format(fmt::runtime(rule), describeKind(kind)));
     }
     program_.goals.push_back(std::move(goal));
   }
 
-  void claimPath(const Goal& save) {
+  void claimPath(std::size_t goal) {
+    const Goal& save = program_.goals[goal];
     std::vector<std::filesystem::path> files;
     try {
       files = io::filesOfSave(save.label);
@@ -147,8 +172,8 @@ class Compiler {
       throw program_.errorAt(save.origin, error.cause());
     }
     for (const std::filesystem::path& file : files) {
-      const std::size_t claimant = savedPaths_.try_emplace(pathIdentity(file), program_.goals.size()).first->second;
-      if (claimant == program_.goals.size()) continue;
+      const std::size_t claimant = savedPaths_.try_emplace(pathIdentity(file), goal).first->second;
+      if (claimant == goal) continue;
       const Goal& earlier = program_.goals[claimant];
       const std::string other = earlier.point == save.point
                                     ? "the other is at " + describePlace(earlier.origin, program_)
@@ -158,13 +183,12 @@ class Compiler {
     }
   }
 
-  /// A check is silent on this, since it is often made without the settings of a run.
   void warnOfUnfilledSetting(const Statement& save, const TextMap& settings) {
-    if (options_.isCheck || program_.warnings.size() >= mostWarnings) return;
+    if (program_.warnings.size() >= mostDiagnostics) return;
     TextMap blanked;
     for (const auto& setting : settings) blanked[setting.first] = "/";
     const std::string advice = unfilledSettingAdvice(fillSettings(save.text, blanked));
-    if (!advice.empty()) program_.warnAt(save.origin, "this path is taken as written: " + advice);
+    if (!advice.empty()) program_.warnAt(save.origin, "this path is taken as written: " + advice, Audience::run);
   }
 
   DefinitionId wantedDefinition(const std::string& name, const Script& script) const {
@@ -185,12 +209,13 @@ class Compiler {
 
   /// Expansion has succeeded, so any faulty call that is left is in a let that nothing uses.
   void warnOfUnreachedFaults(const Script& script) {
-    std::size_t left = mostWarnings;
+    std::size_t left = mostDiagnostics;
     for (DefinitionId id = script.firstOwn; id < script.definitions.size(); ++id) {
       for (std::uint32_t at = script.definitions[id].begin; at < script.definitions[id].end; ++at) {
         const Instruction& call = script.code[at];
         if (!call.isFaulty()) continue;
-        program_.warnAt(call.origin, "in an unused let: " + describeFaultyCall(call, id, script, program_));
+        program_.warnAt(call.origin, "in an unused let: " + describeFaultyCall(call, id, script, program_),
+                        Audience::check);
         if (--left == 0) return;
       }
     }
@@ -199,6 +224,7 @@ class Compiler {
   const Specification& specification_;
   const CompileOptions& options_;
   Program program_;
+  std::size_t failures_ = 0;
   StringPool strings_{program_};
   std::deque<Script> scripts_;
   std::set<std::pair<std::string, std::string>> listedLoads_;

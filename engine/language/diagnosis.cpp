@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "language/reference.hpp"
 #include "parser/excerpt.hpp"
 #include "parser/precedence.hpp"
 #include "parser/scanner.hpp"
@@ -33,7 +32,7 @@ std::vector<std::string_view> namesInScope(DefinitionId within, const Script& sc
   for (DefinitionId id = within; id-- > script.firstOwn;) {
     if (!script.definitions[id].name.empty()) names.emplace_back(script.definitions[id].name);
   }
-  for (const Operator& known : Builtins::get().operators()) {
+  for (const Builtin& known : Builtins::get().operators()) {
     const auto brings = [&](const auto& import) { return import.second.starts_with(known.import); };
     if (known.import.empty() || std::ranges::any_of(script.imports, brings)) names.push_back(known.name);
   }
@@ -91,8 +90,8 @@ std::string describeUnknown(std::string_view name, std::string_view word, std::s
 
 }  // namespace
 
-std::string describeType(Type type) {
-  return type == Type::image ? "a number image" : fmt::format("a {}", typeName(type));
+std::string describeKind(ValueKind kind) {
+  return kind == ValueKind::image ? "a number image" : fmt::format("a {}", nameOf(kind));
 }
 
 std::string describePlace(Origin origin, const Program& program) {
@@ -124,31 +123,36 @@ std::string describeFaultyCall(const Instruction& call, DefinitionId within, con
   return describeUnknown(name, word, text.substr(call.length), within, script, program);
 }
 
-std::string describeMismatch(const Operator& called, std::span<const Type> arguments) {
-  const std::vector<Overload::Parameter>& parameters = called.overloads.front()->parameters;
-  if (parameters.size() != arguments.size()) return describeMiscount(called.name, parameters.size(), arguments.size());
-
-  if (called.overloads.size() == 1) {
-    const auto [wanted, given] = std::ranges::mismatch(parameters, arguments, {}, &Overload::Parameter::type);
-    return fmt::format("type error: {} needs {} as argument {} ({}), but was given {}", inQuotes(called.name),
-                       describeType(wanted->type), wanted - parameters.begin() + 1, wanted->name, describeType(*given));
+std::string describeMismatch(const Builtin& called, std::span<const ValueKind> arguments) {
+  const auto count = [](const Overload* overload) { return overload->signature.parameters().size(); };
+  const auto parameters = called.overloads.front()->signature.parameters();
+  if (std::ranges::count(called.overloads, parameters.size(), count) == std::ssize(called.overloads) &&
+      parameters.size() != arguments.size()) {
+    return describeMiscount(called.name, parameters.size(), arguments.size());
   }
-  std::string given;
+  const auto [wanted, other] =
+      std::ranges::mismatch(parameters, arguments, &KindSet::has, &Signature::Parameter::kinds);
+  if (called.overloads.size() == 1 && wanted->kinds.first() == wanted->kinds.last()) {
+    return fmt::format("type error: {} needs {} as argument {} ({}), but was given {}", inQuotes(called.name),
+                       describeKind(wanted->kinds.first()), wanted - parameters.begin() + 1, wanted->name,
+                       describeKind(*other));
+  }
+  std::string given = arguments.empty() ? "no arguments" : "";
   for (std::size_t index = 0; index < arguments.size(); ++index) {
-    given += (index == 0 ? "" : index + 1 == arguments.size() ? " and " : ", ") + describeType(arguments[index]);
+    given += (index == 0 ? "" : index + 1 == arguments.size() ? " and " : ", ") + describeKind(arguments[index]);
   }
   return fmt::format("type error: {} cannot take {}", inQuotes(called.name), given);
 }
 
-std::string mismatchNotes(const Operator& called, std::span<const Type> arguments) {
+std::string mismatchNotes(const Builtin& called, std::span<const ValueKind> arguments) {
   std::string notes;
   for (const Overload* overload : called.overloads) {
     notes += fmt::format("\n  {} {} {}", overload == called.overloads.front() ? "expected:" : "      or:", called.name,
-                         overload->signature());
+                         overload->signature.text());
   }
 
-  std::vector<Type> withIntensities(arguments.begin(), arguments.end());
-  std::ranges::replace(withIntensities, Type::model, Type::image);
+  std::vector<ValueKind> withIntensities(arguments.begin(), arguments.end());
+  std::ranges::replace(withIntensities, ValueKind::model, ValueKind::image);
   if (called.match(withIntensities) != nullptr) return notes + "\n  intensity(m) gives the number image of a model";
   if (called.name == "-" && arguments.size() == 1) return notes + "\n  to negate a value, write 0 - value";
 

@@ -11,7 +11,7 @@
 namespace voxql {
 
 /// "a mask", "a number image" and so on.
-std::string describeType(Type type);
+std::string describeKind(ValueKind kind);
 
 /// "file:line:column".
 std::string describePlace(Origin origin, const Program& program);
@@ -23,11 +23,11 @@ std::string suggestNearest(std::string_view name, std::span<const std::string_vi
 std::string describeFaultyCall(const Instruction& call, DefinitionId within, const Script& script,
                                const Program& program);
 
-/// The cause, where no row of an operator takes these types.
-std::string describeMismatch(const Operator& called, std::span<const Type> arguments);
+/// The cause, where no overload of an operator takes these types.
+std::string describeMismatch(const Builtin& called, std::span<const ValueKind> arguments);
 
 /// Lines to follow the caret, each after a line break: the operator's signatures, and what may have been meant.
-std::string mismatchNotes(const Operator& called, std::span<const Type> arguments);
+std::string mismatchNotes(const Builtin& called, std::span<const ValueKind> arguments);
 
 /// The same, for a call that is part of a malformed name or number, or lies where the usual precedence would read
 /// differently.

@@ -13,7 +13,7 @@
 namespace voxql {
 
 NodeId StringPool::node(const std::string& text, Origin origin) {
-  const auto [entry, isNew] = indices_.try_emplace(text, program_.strings.size());
+  const auto [entry, isNew] = indices_.try_emplace(text, static_cast<StringId>(program_.strings.size()));
   if (isNew) {
     bytes_ += text.size();
     if (bytes_ > limits::specificationBytes) {
@@ -22,7 +22,7 @@ NodeId StringPool::node(const std::string& text, Origin origin) {
     }
     program_.strings.push_back(text);
   }
-  return program_.graph.add({Op::literal, Type::string, noOperands, origin, static_cast<double>(entry->second)});
+  return program_.graph.add(literalNode(entry->second, origin));
 }
 
 Expander::Expander(const Script& script, const TextMap& settings, Program& program, StringPool& strings)
@@ -33,6 +33,8 @@ Expander::Expander(const Script& script, const TextMap& settings, Program& progr
       stringNodes_(script.strings.size(), noNode) {}
 
 NodeId Expander::expand(DefinitionId definition) {
+  frames_.clear();
+  values_.clear();
   call(definition, 0);
   while (!frames_.empty()) {
     Frame& frame = frames_.back();
@@ -50,19 +52,16 @@ NodeId Expander::expand(DefinitionId definition) {
     }
     execute(instruction);
   }
-  const NodeId value = values_.back();
-  values_.clear();
-  return value;
+  return values_.back();
 }
+
+bool Expander::isExhausted() const { return steps_ > limits::expansionSteps || program_.graph.size() > limits::nodes; }
 
 void Expander::execute(const Instruction& instruction) {
   switch (instruction.kind) {
     case Instruction::Kind::number:
-      return values_.push_back(
-          add({Op::literal, Type::number, noOperands, origin_, script_.numbers[instruction.index]}));
-    case Instruction::Kind::boolean:
-      return values_.push_back(
-          add({Op::literal, Type::boolean, noOperands, origin_, static_cast<double>(instruction.index)}));
+      return values_.push_back(add(literalNode(script_.numbers[instruction.index], origin_)));
+    case Instruction::Kind::boolean: return values_.push_back(add(literalNode(instruction.index != 0, origin_)));
     case Instruction::Kind::string: return values_.push_back(stringNode(instruction.index));
     case Instruction::Kind::parameter: return values_.push_back(values_[frames_.back().base + instruction.index]);
     case Instruction::Kind::macro: return call(instruction.index, instruction.count);
@@ -80,20 +79,24 @@ void Expander::call(DefinitionId definition, std::uint32_t count) {
 }
 
 void Expander::callBuiltin(const Instruction& instruction) {
-  const Operator& called = Builtins::get().operators()[instruction.index];
-  const std::span<const NodeId> arguments = std::span(values_).last(instruction.count);
-  types_.clear();
-  for (const NodeId argument : arguments) types_.push_back(program_.graph[argument].type);
+  const Builtin& called = Builtins::get().operators()[instruction.index];
+  const std::span<NodeId> arguments = std::span(values_).last(instruction.count);
+  kinds_.clear();
+  for (const NodeId argument : arguments) kinds_.push_back(program_.graph[argument].type.kind);
 
-  const Overload* const overload = called.match(types_);
+  const Overload* const overload = called.match(kinds_);
   if (overload == nullptr) {
-    fail(describeMismatch(called, types_), mismatchNotes(called, types_) + precedenceNote(origin_, program_));
+    fail(describeMismatch(called, kinds_), mismatchNotes(called, kinds_) + precedenceNote(origin_, program_));
   }
-  if (const std::optional<Op> op = overload->row->meaning.op) {
-    replaceArguments(values_.size() - arguments.size(), add({*op, overload->result, arguments, origin_}));
-  } else {
-    call(Library::get().definitionOf(*overload), instruction.count);
+  const Operator* op = overload->primitive;
+  if (op == nullptr) return call(Library::get().definitionOf(*overload), instruction.count);
+  // A number on the left of an image moves to the right, so that both spellings are one node.
+  if (op->mirror != nullptr && kinds_[0] == ValueKind::number && kinds_[1] == ValueKind::image) {
+    op = op->mirror;
+    std::swap(arguments[0], arguments[1]);
   }
+  const ValueKind kind = op->signature.result(std::ranges::any_of(kinds_, holdsVoxels));
+  replaceArguments(values_.size() - arguments.size(), add({{op, {kind}, arguments}, origin_}));
 }
 
 void Expander::replaceArguments(std::size_t base, NodeId result) {

@@ -19,7 +19,7 @@ class StringPool {
 
  private:
   Program& program_;
-  std::unordered_map<std::string, std::size_t> indices_;
+  std::unordered_map<std::string, StringId> indices_;
   std::uint64_t bytes_ = 0;
 };
 
@@ -32,6 +32,8 @@ class Expander {
   void assign(DefinitionId definition, NodeId value) { memo_.result(memo_.enter(definition, {})) = value; }
   /// The value of a definition without parameters. Throws Error.
   NodeId expand(DefinitionId definition);
+  /// Whether it is past a limit, so that all further work would fail too.
+  bool isExhausted() const;
 
  private:
   struct Frame {
@@ -60,7 +62,7 @@ class Expander {
   CallMemo memo_;
   std::vector<Frame> frames_;
   std::vector<NodeId> values_;
-  std::vector<Type> types_;
+  std::vector<ValueKind> kinds_;
   /// Of the last instruction outside the library.
   Origin origin_;
   std::uint64_t steps_ = 0;

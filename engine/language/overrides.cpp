@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "language/diagnosis.hpp"
 #include "parser/excerpt.hpp"
 
@@ -17,24 +17,15 @@ bool isLiteralLet(const Definition& definition, const Script& script) {
          script.code[definition.begin].isLiteral();
 }
 
-std::string_view withoutSpaces(std::string_view text) {
-  constexpr std::string_view spaces = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
-  return text.substr(0, text.find_last_not_of(spaces) + 1);
+std::optional<Payload> overrideNumber(std::string_view text) {
+  const std::optional<double> value = parsed<double>(text);
+  return value && std::isfinite(*value) ? std::optional<Payload>(*value) : std::nullopt;
 }
 
-std::optional<double> overrideNumber(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool whole = failure == std::errc() && end == text.data() + text.size();
-  return whole && std::isfinite(value) ? std::optional(value) : std::nullopt;
-}
-
-std::optional<double> overrideBool(std::string_view text) {
+std::optional<Payload> overrideBool(std::string_view text) {
   // The other spellings are Python's and a spreadsheet's.
-  if (text == "true" || text == "True" || text == "TRUE") return 1;
-  if (text == "false" || text == "False" || text == "FALSE") return 0;
+  if (text == "true" || text == "True" || text == "TRUE") return true;
+  if (text == "false" || text == "False" || text == "FALSE") return false;
   return std::nullopt;
 }
 
@@ -42,12 +33,12 @@ NodeId overrideNode(const std::string& name, const std::string& text, const Inst
                     StringPool& strings) {
   if (literal.kind == Instruction::Kind::string) return strings.node(text, literal.origin);
   const bool isNumber = literal.kind == Instruction::Kind::number;
-  const std::optional<double> value = (isNumber ? overrideNumber : overrideBool)(withoutSpaces(text));
+  const std::optional<Payload> value = (isNumber ? overrideNumber : overrideBool)(trimmed(text));
   if (!value) {
     throw program.errorAt(literal.origin, fmt::format("the parameter {} needs {}, but was given {}", name,
                                                       isNumber ? "a number" : "true or false", parser::inQuotes(text)));
   }
-  return program.graph.add({Op::literal, isNumber ? Type::number : Type::boolean, noOperands, literal.origin, *value});
+  return program.graph.add(literalNode(*value, literal.origin));
 }
 
 Error notOverridable(const std::string& name, const Script& script, const Program& program) {

@@ -2,6 +2,29 @@
 
 namespace voxql {
 
+std::vector<NodeId> Program::goalNodes() const {
+  std::vector<NodeId> nodes(goals.size());
+  std::ranges::transform(goals, nodes.begin(), &Goal::node);
+  return nodes;
+}
+
+void Program::requireValid() const {
+  if (errors.empty()) return;
+  std::string details = errors[0].details();
+  for (const Error& other : std::span(errors).subspan(1)) {
+    details.append(details.empty() ? "also " : "\nalso ").append(Error(other.cause(), other.location()).what());
+  }
+  throw Error(errors[0].cause(), errors[0].location(), details);
+}
+
+std::vector<std::string> Program::warningsFor(Audience audience) const {
+  std::vector<std::string> lines;
+  for (const Warning& warning : warnings) {
+    if (warning.audience == Audience::all || warning.audience == audience) lines.emplace_back(warning.notice.what());
+  }
+  return lines;
+}
+
 Location Program::locate(Origin origin) const {
   if (origin.source >= sources.size()) return {};
   const SourceText& source = sources[origin.source];
@@ -14,8 +37,8 @@ Error Program::errorAt(Origin origin, std::string cause) const {
   return Error(std::move(cause), locate(origin), parser::excerpt(sources[origin.source].utf8, origin.offset));
 }
 
-void Program::warnAt(Origin origin, std::string cause) {
-  warnings.emplace_back(Error(std::move(cause), locate(origin)).what());
+void Program::warnAt(Origin origin, std::string cause, Audience audience) {
+  warnings.push_back({Error(std::move(cause), locate(origin)), audience});
 }
 
 }  // namespace voxql

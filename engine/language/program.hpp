@@ -38,7 +38,16 @@ struct Goal {
   Origin origin;
 };
 
-/// A specification with its macros expanded and its types checked.
+/// A check is often made without the settings of a run, and a run does not care for what it does not use.
+enum class Audience { all, check, run };
+
+struct Warning {
+  /// One line, with its place.
+  Error notice;
+  Audience audience;
+};
+
+/// A specification with its macros expanded and its types checked, as far as its errors allow.
 struct Program {
   Graph graph;
   /// In source order, then the bound images that no `load` names; the first fixes the grid. Points share them.
@@ -48,13 +57,17 @@ struct Program {
   std::vector<std::string> strings;
   std::vector<SourceText> sources;
   std::vector<std::filesystem::path> imports;
-  std::vector<std::string> warnings;
+  std::vector<Error> errors;
+  std::vector<Warning> warnings;
 
+  std::vector<NodeId> goalNodes() const;
+  /// Throws the first error, with a line for each of the others.
+  void requireValid() const;
+  std::vector<std::string> warningsFor(Audience audience) const;
   Location locate(Origin origin) const;
   /// An Error at `origin`, with the line and a caret as its details.
   Error errorAt(Origin origin, std::string cause) const;
-  /// Adds a warning of one line that starts with its place.
-  void warnAt(Origin origin, std::string cause);
+  void warnAt(Origin origin, std::string cause, Audience audience = Audience::all);
 };
 
 struct CompileOptions {
@@ -62,12 +75,13 @@ struct CompileOptions {
   std::vector<Parameters> points{{}};
   std::vector<std::string> boundImages;
   std::vector<std::string> wanted;
-  /// A check also warns of faults in lets that nothing uses, and is silent on settings that have no value.
-  bool isCheck = false;
   SourceReader sources;
 };
 
-/// Opens imports but no image. Throws Error.
+/// Opens imports but no image. What is wrong goes into Program::errors.
 Program compile(const Specification& specification, const CompileOptions& options);
+
+/// Adds an error for the first live, constant argument that its operator refuses.
+void checkConstantArguments(Program& program);
 
 }  // namespace voxql

@@ -12,8 +12,6 @@ namespace voxql {
 
 using DefinitionId = std::uint32_t;
 
-constexpr std::span<const NodeId> noOperands;
-
 /// One step of a stack machine whose values are nodes.
 struct Instruction {
   enum class Kind : std::uint8_t {

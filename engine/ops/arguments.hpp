@@ -1,18 +1,35 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
-#include <string>
+#include <string_view>
 
-#include "graph/op.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql {
 
-/// What a number that sets a size or a count of steps must be. Only such numbers come to the host during a run.
-struct ArgumentRule {
-  enum class Kind : std::uint8_t { onDevice, any, whole, wholePositive, atLeastOne, positive, notNegative, percent };
+struct Demand {
+  /// Completes "must be ...".
+  std::string_view text;
+  bool (*holds)(double);
+};
 
-  Kind kind = Kind::onDevice;
+namespace mustBe {
+constexpr Demand anything{"", [](double) { return true; }};
+constexpr Demand whole{"a whole number, 0 or more", [](double k) { return k == std::floor(k) && k >= 0; }};
+constexpr Demand wholePositive{"a whole number, 1 or more", [](double k) { return k == std::floor(k) && k >= 1; }};
+/// For the bins of VoxLogicA's operators, which drop the fraction. Its users' files may rely on that.
+constexpr Demand atLeastOne{"1 or more", [](double k) { return k >= 1; }};
+constexpr Demand positive{"positive", [](double k) { return k > 0; }};
+constexpr Demand notNegative{"0 or more", [](double k) { return k >= 0; }};
+constexpr Demand percent{"from 0 to 100", [](double k) { return k >= 0 && k <= 100; }};
+}  // namespace mustBe
+
+/// For a number that sets a size or a count of steps. Only such numbers come to the host during a run.
+struct ArgumentRule {
+  std::string_view parameter;
+  Demand demand;
+  /// 0 for none.
   std::uint64_t limit = 0;
 };
 
@@ -20,10 +37,5 @@ struct ArgumentRule {
 struct ArgumentError : Error {
   using Error::Error;
 };
-
-/// Throws ArgumentError unless `value` meets the rule of that operand.
-void checkArgument(Op op, std::size_t operand, double value);
-
-[[noreturn]] void refuseArgument(Op op, std::size_t operand, const std::string& complaint);
 
 }  // namespace voxql

@@ -5,12 +5,10 @@
 #include <string_view>
 
 #include "device/buffer.hpp"
+#include "ops/type.hpp"
 #include "voxql/image.hpp"
 
 namespace voxql {
-
-/// How a number image is held. It behaves as float32 all the same.
-enum class Storage : std::uint8_t { uint8, int16, uint16, float32 };
 
 /// The narrowest storage that holds every value of `type` as float32 does.
 Storage storageFor(VoxelType type);

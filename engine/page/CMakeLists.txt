@@ -4,5 +4,4 @@ find_library(DEFLATE_LIBRARY deflate REQUIRED)
 voxql_layer(page voxql_core voxql_io voxql_report)
 target_link_libraries(voxql_page PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto ${DEFLATE_LIBRARY})
 
-file(GLOB assets CONFIGURE_DEPENDS assets/*)
-voxql_embed(voxql_page pageAssets ${assets})
+voxql_embed(voxql_page pageAssets ${CMAKE_CURRENT_SOURCE_DIR}/assets *)

@@ -1,1 +1,1 @@
-voxql_layer(passes voxql_ops)
+voxql_layer(passes voxql_graph)

@@ -3,105 +3,74 @@
 
 #include <cmath>
 
+#include "ops/distance/distance.hpp"
 #include "ops/distance/metric.hpp"
+#include "ops/morphology/near.hpp"
+#include "ops/voxelwise/voxelwise.hpp"
 #include "passes/passes.hpp"
 #include "passes/rewriter.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 namespace {
 
-class DistanceRules {
- public:
-  DistanceRules(Builder& build, const Metric& metric) : build_(build), metric_(metric) {}
+bool isDistance(Term image) { return image.is(dt) || image.is(pdt) || (image.is(abs) && image[0].is(dt)); }
+Term without(Term a, Term b) { return maskAnd(a, negation(b)); }
+Term rimOf(Term mask) { return maskAnd(mask, near(negation(mask))); }
+/// Full unless the limit is NaN, with which only `!=` holds.
+Term whereNumber(Term limit) { return fillMask(equal(limit, limit)); }
 
-  /// A comparison of a number image with a number, if the image is a distance.
-  NodeId compare(Op op, NodeId image, NodeId limit) {
-    const Node node = build_[image];
-    if (isDistance(image)) return compareDistance(op, image, limit);
-    if (node.op != Op::overlay || (!isDistance(node[1]) && !isDistance(node[2]))) return noNode;
-    const auto side = [&](NodeId part) {
-      return isDistance(part) ? compareDistance(op, part, limit) : build_.mask(op, {part, limit});
-    };
-    const NodeId outside = both(build_.negation(node[0]), side(node[1]));
-    return build_.mask(Op::maskOr, {outside, both(node[0], side(node[2]))});
-  }
-
-  /// mask(dt(a), !a), which is how VoxLogicA's users spell pdt(a).
-  NodeId recognisePdt(const Node& overlay) {
-    const bool zeroOutside = build_.filling(overlay[1]) == 0 && !std::signbit(build_[build_[overlay[1]][0]].value);
-    if (!zeroOutside || !build_.is(overlay[2], Op::dt)) return noNode;
-    const NodeId mask = build_[overlay[2]][0];
-    return overlay[0] == build_.negation(mask) ? build_.image(Op::pdt, {mask}) : noNode;
-  }
-
- private:
-  bool isDistance(NodeId id) const {
-    return build_.is(id, Op::dt) || build_.is(id, Op::pdt) ||
-           (build_.is(id, Op::abs) && build_.is(build_[id][0], Op::dt));
-  }
-
-  NodeId both(NodeId a, NodeId b) { return build_.mask(Op::maskAnd, {a, b}); }
-  NodeId without(NodeId a, NodeId b) { return both(a, build_.negation(b)); }
-  NodeId rimOf(NodeId mask) { return both(mask, build_.mask(Op::near, {build_.negation(mask)})); }
-
-  /// Constant radii that take in the same voxels give the same node.
-  NodeId ball(NodeId mask, NodeId radius, bool isOpen) {
-    const std::optional<double> constant = build_.literal(radius);
-    const float furthest = constant ? furthestWithin(*constant, isOpen) : Metric::far;
-    if (furthest >= Metric::far) return build_.mask(isOpen ? Op::openBall : Op::closedBall, {mask, radius});
-    if (!(furthest >= 0)) return build_.filledMask(false);
-    const float snapped = metric_.distance(metric_.squareWithin(furthest));
-    return snapped == 0 ? mask : build_.mask(Op::closedBall, {mask, build_.number(snapped)});
-  }
-
-  /// Where the distance is at most the limit, or with `isOpen` below it.
-  NodeId below(NodeId distance, NodeId limit, bool isOpen) {
-    const Node node = build_[distance];
-    if (node.op == Op::pdt) return ball(node[0], limit, isOpen);
-    if (node.op == Op::abs) return ball(rimOf(build_[node[0]][0]), limit, isOpen);
-    const NodeId mask = node[0];
-    const std::optional<double> constant = build_.literal(limit);
-    if (constant && furthestWithin(*constant, isOpen) >= 0) return ball(mask, limit, isOpen);
-    const NodeId depth =
-        constant ? build_.number(-*constant) : build_.add(Op::numberSubtract, Type::number, {build_.number(0), limit});
-    const NodeId deepEnough = without(both(mask, isNumber(limit)), ball(rimOf(mask), depth, !isOpen));
-    return build_.mask(Op::maskOr, {deepEnough, without(ball(mask, limit, isOpen), mask)});
-  }
-
-  /// Full unless the limit is NaN, with which only `!=` holds.
-  NodeId isNumber(NodeId limit) {
-    return build_.mask(Op::fillMask, {build_.add(Op::numberEqual, Type::boolean, {limit, limit})});
-  }
-
-  NodeId above(NodeId distance, NodeId limit, bool isOpen) {
-    const NodeId rest = build_.negation(below(distance, limit, !isOpen));
-    const std::optional<double> constant = build_.literal(limit);
-    return constant && !std::isnan(*constant) ? rest : both(rest, isNumber(limit));
-  }
-
-  NodeId compareDistance(Op op, NodeId distance, NodeId limit) {
-    if (op == Op::less || op == Op::lessEqual) return below(distance, limit, op == Op::less);
-    if (op == Op::greater || op == Op::greaterEqual) return above(distance, limit, op == Op::greater);
-    const NodeId atMost = below(distance, limit, false);
-    const NodeId same = without(atMost, below(distance, limit, true));
-    return op == Op::equal ? same : build_.negation(same);
-  }
-
-  Builder& build_;
-  const Metric& metric_;
-};
-
-}  // namespace
-
-std::string passes::thresholdDistances(Plan& plan, const PlanContext& context) {
-  const Metric metric(context.grid);
-  const std::size_t count = rewrite(plan, [&metric](Builder& build, const Node& node) {
-    DistanceRules rules(build, metric);
-    if (node.op == Op::overlay) return rules.recognisePdt(node);
-    const bool isThreshold = node.op >= Op::less && node.op <= Op::notEqual && build[node[1]].type == Type::number;
-    return isThreshold ? rules.compare(node.op, node[0], node[1]) : noNode;
-  });
-  return fmt::format("{} thresholds on distances made into dilations", count);
+/// Constant radii that take in the same voxels give the same node.
+Term ballAround(Term mask, Term radius, bool isOpen) {
+  const std::optional<double> constant = radius.constant();
+  const float furthest = constant ? furthestWithin(*constant, isOpen) : Metric::far;
+  if (furthest >= Metric::far) return (isOpen ? openBall : closedBall)(mask, radius);
+  if (!(furthest >= 0)) return filledMask(mask, false);
+  const Metric metric(mask.grid());
+  const double snapped = metric.distance(metric.squareWithin(furthest));
+  return snapped == 0 ? mask : closedBall(mask, mask.literal(snapped));
 }
 
-}  // namespace voxql
+/// Where the distance is at most the limit, or with `isOpen` below it.
+Term whereBelow(Term distance, Term limit, bool isOpen) {
+  if (distance.is(pdt)) return ballAround(distance[0], limit, isOpen);
+  if (distance.is(abs)) return ballAround(rimOf(distance[0][0]), limit, isOpen);
+  const Term mask = distance[0];
+  const std::optional<double> constant = limit.constant();
+  if (constant && furthestWithin(*constant, isOpen) >= 0) return ballAround(mask, limit, isOpen);
+  const Term depth = constant ? limit.literal(-*constant) : subtract(limit.literal(0.0), limit);
+  const Term deepEnough = without(maskAnd(mask, whereNumber(limit)), ballAround(rimOf(mask), depth, !isOpen));
+  return maskOr(deepEnough, without(ballAround(mask, limit, isOpen), mask));
+}
+
+Term compareDistance(const Operator& comparison, Term distance, Term limit) {
+  if (!isDistance(distance)) return comparison(distance, limit);
+  const auto holds = [&](double side) { return comparison.lower.code.onHost(side, 0) != 0; };
+  if (holds(-1) == holds(1)) {
+    const Term atMost = whereBelow(distance, limit, false), same = without(atMost, whereBelow(distance, limit, true));
+    return holds(0) ? same : negation(same);
+  }
+  if (holds(-1)) return whereBelow(distance, limit, !holds(0));
+  const Term rest = negation(whereBelow(distance, limit, holds(0)));
+  return std::isnan(limit.constant().value_or(NAN)) ? maskAnd(rest, whereNumber(limit)) : rest;
+}
+
+Term withoutDistanceMap(Term term) {
+  // mask(dt(a), !a) is how VoxLogicA's users spell pdt(a).
+  if (term.is(overlay) && isPositiveZero(filling(term[1])) && term[2].is(dt) && term[0] == negation(term[2][0])) {
+    return pdt(term[2][0]);
+  }
+  const Operator& op = *term.node().op;
+  if (!op.isComparison || term[1].kind() != ValueKind::number) return term;
+  const Term image = term[0], limit = term[1];
+  if (!image.is(overlay) || (!isDistance(image[1]) && !isDistance(image[2]))) return compareDistance(op, image, limit);
+  const Term outside = without(compareDistance(op, image[1], limit), image[0]);
+  return maskOr(outside, maskAnd(image[0], compareDistance(op, image[2], limit)));
+}
+
+}  // namespace
+}  // namespace voxql::ops
+
+std::string voxql::passes::thresholdDistances(Plan& plan, const PlanContext& context) {
+  const std::size_t count = rewrite(plan.graph, plan, context, ops::withoutDistanceMap);
+  return fmt::format("{} thresholds on distances made into dilations", count);
+}

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "ops/primitives.hpp"
+#include "ops/voxelwise/voxelwise.hpp"
 
 namespace voxql {
 namespace {
@@ -18,7 +18,7 @@ std::size_t positionIn(std::vector<NodeId>& list, NodeId node) {
 
 class FormulaWriter {
  public:
-  explicit FormulaWriter(const FormulaScope& scope) : scope_(scope) {}
+  FormulaWriter(const Graph& graph, const std::function<bool(NodeId)>& isInside) : graph_(graph), isInside_(isInside) {}
 
   Formula write(NodeId image, NodeId mask) {
     formula_.onWords = image == noNode && !needsVoxels(mask);
@@ -28,7 +28,7 @@ class FormulaWriter {
     if (formula_.onWords) {
       addWordFunction("formula", body, bits);
     } else {
-      const bool whole = image != noNode && !scope_.isInside(image) && scope_.storageOf(image) != Storage::float32;
+      const bool whole = image != noNode && !isInside_(image) && graph_[image].type.storage != Storage::float32;
       functions_ += fmt::format("#define WHOLE_FORMULA {:d}\n", whole);
       functions_ += fmt::format(
           "#define BORDER (border_bits(grid, place_of(grid, at / 4)) >> 8 * (at % 4))\n"
@@ -50,11 +50,11 @@ class FormulaWriter {
   };
 
   bool needsVoxels(NodeId id) {
-    if (!scope_.isInside(id) || std::ranges::find(visited_, id) != visited_.end()) return false;
+    if (!isInside_(id) || std::ranges::find(visited_, id) != visited_.end()) return false;
     visited_.push_back(id);
-    const Node& node = scope_.graph[id];
-    return primitive(node.op).role == Role::voxels ||
-           std::ranges::any_of(node.operands(), [this](NodeId operand) { return needsVoxels(operand); });
+    const Node& node = graph_[id];
+    return roleOf(node) == Role::voxels ||
+           std::ranges::any_of(node.operands, [this](NodeId operand) { return needsVoxels(operand); });
   }
 
   void addWordFunction(std::string_view name, const Body& body, const std::string& result) {
@@ -64,39 +64,43 @@ class FormulaWriter {
   }
 
   std::string leaf(NodeId id) {
-    const Type type = scope_.graph[id].type;
-    if (isScalar(type)) {
+    const Type type = graph_[id].type;
+    if (isScalar(type.kind)) {
       formula_.numbers.push_back(id);
       const std::string number = fmt::format("numbers[slot{}]", formula_.numbers.size() - 1);
-      return type == Type::number ? "(float)" + number : number + " != 0 ? ~0u : 0u";
+      return type.kind == ValueKind::number ? "(float)" + number : number + " != 0 ? ~0u : 0u";
     }
     const std::size_t index = positionIn(formula_.buffers, id);
-    if (type == Type::image) return fmt::format("load_octet({}, in{}, at)", openClName(scope_.storageOf(id)), index);
+    if (type.kind == ValueKind::image) return fmt::format("load_octet({}, in{}, at)", openClName(type.storage), index);
     return formula_.onWords ? fmt::format("load_words(in{}, at.word)", index) : fmt::format("in{}[at]", index);
   }
 
-  std::string near(NodeId operand) {
+  /// Its code defines the function {0} from the function {1}, which gives its operand at any word.
+  std::string neighbourhood(const Node& node) {
     Body inner;
-    const std::string result = expression(inner, operand);
+    const std::string result = expression(inner, node[0]);
     const int index = nearCount_++;
     addWordFunction(fmt::format("chain{}", index), inner, result);
-    functions_ += fmt::format("DEFINE_NEAR(near{0}, chain{0})\n", index);
+    functions_ += fmt::format(fmt::runtime(node.op->lower.code.onVoxels), fmt::format("near{}", index),
+                              fmt::format("chain{}", index)) +
+                  "\n";
     return fmt::format("near{}(grid, at FORMULA_ARGUMENTS)", index);
   }
 
   std::string operation(Body& body, const Node& node) {
-    if (node.op == Op::near) return near(node[0]);
+    if (roleOf(node) == Role::neighbourhood) return neighbourhood(node);
     std::array<std::string, 3> operands;
-    for (std::size_t index = 0; index < node.arity; ++index) operands[index] = expression(body, node[index]);
-    return fmt::format(fmt::runtime(primitive(node.op).code), operands[0], operands[1], operands[2]);
+    for (std::size_t index = 0; index < node.operands.size(); ++index)
+      operands.at(index) = expression(body, node[index]);
+    return fmt::format(fmt::runtime(node.op->lower.code.onVoxels), operands[0], operands[1], operands[2]);
   }
 
   /// The name of a constant that holds the node's value.
   std::string expression(Body& body, NodeId id) {
     if (const auto found = body.names.find(id); found != body.names.end()) return found->second;
-    const Node& node = scope_.graph[id];
-    const std::string code = scope_.isInside(id) ? operation(body, node) : leaf(id);
-    const bool isBits = node.type == Type::mask || node.type == Type::boolean;
+    const Node& node = graph_[id];
+    const std::string code = isInside_(id) ? operation(body, node) : leaf(id);
+    const bool isBits = node.type.kind == ValueKind::mask || node.type.kind == ValueKind::boolean;
     std::string name = fmt::format("t{}", body.count++);
     body.statements += fmt::format("  const {} {} = {};\n",
                                    !isBits            ? "float8"
@@ -104,7 +108,7 @@ class FormulaWriter {
                                                       : "uint",
                                    name, code);
     // Each use of a number is a parameter by itself, so that two thresholds that happen to be equal compile nothing.
-    if (!isScalar(node.type) && node.op != Op::fillImage) body.names[id] = name;
+    if (!isScalar(node.type.kind) && !node.is(ops::fillImage)) body.names[id] = name;
     return name;
   }
 
@@ -122,7 +126,8 @@ class FormulaWriter {
     return parameters + "\n" + arguments + "\n";
   }
 
-  const FormulaScope& scope_;
+  const Graph& graph_;
+  const std::function<bool(NodeId)>& isInside_;
   Formula formula_;
   std::string functions_;
   std::vector<NodeId> visited_;
@@ -131,24 +136,8 @@ class FormulaWriter {
 
 }  // namespace
 
-Formula writeFormula(const FormulaScope& scope, NodeId image, NodeId mask) {
-  return FormulaWriter(scope).write(image, mask);
-}
-
-std::string_view plainFormulaSource(Storage storage) {
-  static const auto sources = [] {
-    Graph graph;
-    const NodeId image = graph.add({Op::cached, Type::image, {}});
-    const NodeId mask = graph.add({Op::cached, Type::mask, {}});
-    std::array<std::string, 4> written;
-    for (std::size_t index = 0; index < written.size(); ++index) {
-      const FormulaScope scope{graph, [](NodeId) { return false; },
-                               [index](NodeId) { return static_cast<Storage>(index); }};
-      written[index] = writeFormula(scope, image, mask).source;
-    }
-    return written;
-  }();
-  return sources[static_cast<std::size_t>(storage)];
+Formula writeFormula(const Graph& graph, const std::function<bool(NodeId)>& isInside, NodeId image, NodeId mask) {
+  return FormulaWriter(graph, isInside).write(image, mask);
 }
 
 }  // namespace voxql

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "graph/graph.hpp"
-#include "ops/field.hpp"
 
 namespace voxql {
 
@@ -18,17 +17,8 @@ struct Formula {
   std::vector<NodeId> numbers;
 };
 
-struct FormulaScope {
-  const Graph& graph;
-  /// Whether the chain computes this node itself. Those that it does are few, and hold no `near` inside a `near`.
-  std::function<bool(NodeId)> isInside;
-  std::function<Storage(NodeId)> storageOf;
-};
-
-/// A formula that gives a number image, a mask, or both. Either may be noNode; the mask is then full.
-Formula writeFormula(const FormulaScope& scope, NodeId image, NodeId mask);
-
-/// The source that reads one image and one mask.
-std::string_view plainFormulaSource(Storage storage);
+/// A formula that gives a number image, a mask, or both. Either may be noNode; the mask is then full. `isInside` says
+/// whether the chain computes a node itself. Those that it does are few, and hold no `near` inside a `near`.
+Formula writeFormula(const Graph& graph, const std::function<bool(NodeId)>& isInside, NodeId image, NodeId mask);
 
 }  // namespace voxql

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "ops/primitives.hpp"
+#include "ops/voxelwise/voxelwise.hpp"
 #include "passes/passes.hpp"
 
 namespace voxql {
@@ -23,16 +23,8 @@ constexpr std::size_t mostUnderNear = 6;
 constexpr std::size_t mostForms = 64;
 constexpr std::size_t usefulForms = 16;
 
-Role roleOf(const Node& node) { return primitive(node.op).role; }
 bool isFormulaPart(const Node& node) {
-  return roleOf(node) == Role::words || roleOf(node) == Role::voxels || roleOf(node) == Role::near;
-}
-bool isVoxelData(const Node& node) { return node.type == Type::mask || node.type == Type::image; }
-
-/// Reads no image, so each kernel computes it for itself.
-bool isGenerator(const Node& node) {
-  return node.op == Op::fillMask || node.op == Op::fillImage || node.op == Op::border || node.op == Op::x ||
-         node.op == Op::y || node.op == Op::z;
+  return roleOf(node) == Role::words || roleOf(node) == Role::voxels || roleOf(node) == Role::neighbourhood;
 }
 
 /// The kernel that a node heads. One works on words or on voxels, so it cannot hold both `near` and number images.
@@ -57,8 +49,7 @@ class Fuser {
       : plan_(plan),
         graph_(plan.graph),
         enabled_(context.optimize),
-        imagesAllowed_(
-            std::clamp<std::size_t>(context.memoryLimit / Layout(context.grid).imageBytes(), 4, mostImages + 2) - 2),
+        memoryLimit_(context.memoryLimit),
         states_(graph_.size()),
         groups_(graph_.size()) {}
 
@@ -102,17 +93,26 @@ class Fuser {
   }
 
  private:
+  ValueKind kindOf(NodeId id) const { return graph_[id].type.kind; }
+  bool isImage(NodeId id) const { return kindOf(id) == ValueKind::image; }
+
+  /// Reads no voxels, so each kernel computes it for itself.
+  bool isGenerator(NodeId id) const {
+    return isFormulaPart(graph_[id]) &&
+           std::ranges::all_of(graph_[id].operands, isScalar, std::bind_front(&Fuser::kindOf, this));
+  }
+
   void survey() {
     const std::vector<bool> live = liveNodes(graph_, plan_.outputs);
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      for (const NodeId operand : graph_[id].operands()) states_[operand].readers += live[id] ? 1 : 0;
+      for (const NodeId operand : graph_[id].operands) states_[operand].readers += live[id] ? 1 : 0;
     }
     for (NodeId id = 0; id < graph_.size(); ++id) {
       FusionState& state = states_[id];
-      state.leadsToNear = roleOf(graph_[id]) == Role::near;
+      state.leadsToNear = roleOf(graph_[id]) == Role::neighbourhood;
       state.leadsToVoxels = roleOf(graph_[id]) == Role::voxels;
       if (roleOf(graph_[id]) != Role::words) continue;
-      for (const NodeId operand : graph_[id].operands()) {
+      for (const NodeId operand : graph_[id].operands) {
         state.leadsToNear |= states_[operand].readers == 1 && states_[operand].leadsToNear;
         state.leadsToVoxels |= states_[operand].readers == 1 && states_[operand].leadsToVoxels;
       }
@@ -120,14 +120,14 @@ class Fuser {
   }
 
   bool readsNegation(const Node& node) const {
-    return enabled_ && roleOf(node) == Role::ball && graph_[node[0]].op == Op::maskNot;
+    return enabled_ && node.op->takesNegation && graph_[node[0]].is(ops::maskNot);
   }
 
   std::vector<NodeId> buffersWith(const KernelGroup& group, NodeId id) const {
     std::vector<NodeId> buffers = group.buffers;
     std::erase(buffers, id);
-    for (const NodeId operand : graph_[id].operands()) {
-      if (!isVoxelData(graph_[operand]) || isGenerator(graph_[operand])) continue;
+    for (const NodeId operand : graph_[id].operands) {
+      if (!holdsVoxels(kindOf(operand)) || isGenerator(operand)) continue;
       if (std::ranges::find(buffers, operand) == buffers.end()) buffers.push_back(operand);
     }
     return buffers;
@@ -142,9 +142,9 @@ class Fuser {
     if (state.leadsToNear && (group.hasVoxels || state.underNear || group.nears == mostNears)) return false;
     if (group.nodes == mostNodes || (state.underNear && group.underNear == mostUnderNear)) return false;
     const std::vector<NodeId> buffers = buffersWith(group, id);
-    const std::size_t images =
-        std::ranges::count(buffers, Type::image, [this](NodeId buffer) { return graph_[buffer].type; });
-    return buffers.size() <= mostBuffers && images <= imagesAllowed_;
+    const std::size_t images = std::ranges::count_if(buffers, std::bind_front(&Fuser::isImage, this));
+    const std::size_t imagesThatFit = memoryLimit_ / Layout(plan_.gridOf(id)).imageBytes();
+    return buffers.size() <= mostBuffers && images + 2 <= std::clamp<std::size_t>(imagesThatFit, 4, mostImages + 2);
   }
 
   /// Called after all of the node's readers.
@@ -163,18 +163,19 @@ class Fuser {
       KernelGroup& group = groups_[state.head];
       group.buffers = buffersWith(group, id);
       ++group.nodes;
-      group.nears += roleOf(node) == Role::near ? 1 : 0;
+      group.nears += roleOf(node) == Role::neighbourhood ? 1 : 0;
       group.underNear += state.underNear ? 1 : 0;
-      group.hasVoxels |= roleOf(node) == Role::voxels || (roleOf(node) == Role::reduction && node.op != Op::volume);
+      group.hasVoxels |=
+          roleOf(node) == Role::voxels || std::ranges::any_of(node.operands, std::bind_front(&Fuser::isImage, this));
     }
-    for (const NodeId operand : node.operands()) {
-      if (readsFormula && isGenerator(graph_[operand])) {
-        for (const NodeId number : graph_[operand].operands()) states_[number].mustBeStored = true;
+    for (const NodeId operand : node.operands) {
+      if (readsFormula && isGenerator(operand)) {
+        for (const NodeId number : graph_[operand].operands) states_[number].mustBeStored = true;
         continue;
       }
       FusionState& read = states_[readsNegation(node) && operand == node[0] ? graph_[operand][0] : operand];
       read.mustBeStored |= !readsFormula || (read.head != noNode && read.head != state.head);
-      read.underNear |= state.underNear || roleOf(node) == Role::near;
+      read.underNear |= state.underNear || roleOf(node) == Role::neighbourhood;
       read.head = state.head;
     }
   }
@@ -183,22 +184,20 @@ class Fuser {
     const Node& node = graph_[id];
     Step step{.node = id, .negated = readsNegation(node)};
     if (isFormulaPart(node) || roleOf(node) == Role::reduction) {
-      const FormulaScope scope{
-          graph_, [&](NodeId part) { return states_[part].head == id || (enabled_ && isGenerator(graph_[part])); },
-          [this](NodeId image) { return plan_.storage[image]; }};
+      const auto isInside = [&](NodeId part) { return states_[part].head == id || (enabled_ && isGenerator(part)); };
       NodeId image = noNode, mask = noNode;
-      for (const NodeId part : isFormulaPart(node) ? std::span(&id, 1) : node.operands()) {
-        if (isVoxelData(graph_[part])) {
-          (graph_[part].type == Type::image ? image : mask) = part;
+      for (const NodeId part : isFormulaPart(node) ? std::span(&id, 1) : node.operands) {
+        if (holdsVoxels(kindOf(part))) {
+          (isImage(part) ? image : mask) = part;
         } else {
           step.inputs.push_back(part);
         }
       }
-      step.formula = writeFormula(scope, image, mask);
+      step.formula = writeFormula(graph_, isInside, image, mask);
       step.inputs.insert(step.inputs.end(), step.formula->buffers.begin(), step.formula->buffers.end());
       step.inputs.insert(step.inputs.end(), step.formula->numbers.begin(), step.formula->numbers.end());
     } else {
-      step.inputs.assign(node.operands().begin(), node.operands().end());
+      step.inputs.assign(node.operands.begin(), node.operands.end());
       if (step.negated) step.inputs[0] = graph_[node[0]][0];
     }
     std::ranges::sort(step.inputs);
@@ -209,7 +208,7 @@ class Fuser {
   Plan& plan_;
   const Graph& graph_;
   bool enabled_;
-  std::size_t imagesAllowed_;
+  std::uint64_t memoryLimit_;
   std::vector<FusionState> states_;
   std::vector<KernelGroup> groups_;
   std::size_t fused_ = 0;

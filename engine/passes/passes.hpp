@@ -7,7 +7,8 @@
 /// One file each; pipeline.cpp has their order. Each returns a line on what it did.
 namespace voxql::passes {
 
-std::string resolve(Plan& plan, const PlanContext& context);
+std::string infer(Plan& plan, const PlanContext& context);
+std::string expand(Plan& plan, const PlanContext& context);
 std::string simplify(Plan& plan, const PlanContext& context);
 std::string thresholdDistances(Plan& plan, const PlanContext& context);
 std::string share(Plan& plan, const PlanContext& context);

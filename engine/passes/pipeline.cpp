@@ -11,21 +11,17 @@ struct PassRow {
 };
 
 constexpr PassRow passOrder[] = {
-    {"resolve", passes::resolve, false},
-    {"simplify", passes::simplify, true},
-    {"distances", passes::thresholdDistances, true},
-    {"simplify", passes::simplify, true},
-    {"share", passes::share, true},
-    {"reuse", passes::reuse, false},
-    {"fuse", passes::fuse, false},
-    {"schedule", passes::schedule, false},
-    {"numbers", passes::placeNumbers, false},
+    {"infer", passes::infer, false},       {"expand", passes::expand, false},
+    {"simplify", passes::simplify, true},  {"distances", passes::thresholdDistances, true},
+    {"simplify", passes::simplify, true},  {"share", passes::share, true},
+    {"reuse", passes::reuse, false},       {"fuse", passes::fuse, false},
+    {"schedule", passes::schedule, false}, {"numbers", passes::placeNumbers, false},
 };
 
 }  // namespace
 
-Plan makePlan(const Graph& graph, std::vector<NodeId> outputs, const PlanContext& context) {
-  Plan plan{graph, std::move(outputs)};
+Plan makePlan(std::vector<NodeId> outputs, const PlanContext& context) {
+  Plan plan{.grids = context.grids, .outputs = std::move(outputs)};
   for (const PassRow& pass : passOrder) {
     plan.notes.push_back(std::string(pass.name) + ": " +
                          (pass.isRewrite && !context.optimize ? "off" : pass.run(plan, context)));

@@ -4,13 +4,12 @@
 
 #include <algorithm>
 
-#include "ops/primitives.hpp"
 #include "passes/passes.hpp"
 
 namespace voxql {
 namespace {
 
-using NumberKind = NumberPlace::Kind;
+using NumberSource = NumberPlace::Source;
 
 struct NumberUses {
   std::vector<bool> byDevice, byHost;
@@ -21,16 +20,12 @@ void findConstants(Plan& plan) {
   for (const Step& step : plan.steps) {
     const Node& node = plan.graph[step.node];
     NumberPlace& place = plan.numbers[step.node];
-    if (node.op == Op::literal) {
-      place.constant = node.value;
-    } else if (primitive(node.op).role != Role::scalar) {
-      place.kind = NumberKind::device;
-    } else {
-      const NumberPlace &left = plan.numbers[node[0]], &right = plan.numbers[node.operands().back()];
-      const bool isConstant = left.kind == NumberKind::constant && right.kind == NumberKind::constant;
-      place.kind = isConstant ? NumberKind::constant : NumberKind::host;
-      place.constant = applyScalar(node.op, left.constant, right.constant);
-    }
+    const std::optional<double> constant = foldOnHost(node, [&plan](NodeId id) {
+      return plan.numbers[id].source == NumberSource::constant ? std::optional(plan.numbers[id].constant)
+                                                               : std::nullopt;
+    });
+    place.constant = constant.value_or(0);
+    if (!constant) place.source = isNumberArithmetic(node) ? NumberSource::host : NumberSource::device;
   }
 }
 
@@ -39,15 +34,16 @@ NumberUses findUses(Plan& plan) {
   for (const NodeId output : plan.outputs) uses.byHost[output] = true;
   for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
     const Node& node = plan.graph[step->node];
-    NumberKind& kind = plan.numbers[step->node].kind;
-    if (kind == NumberKind::host && uses.byDevice[step->node]) kind = NumberKind::device;
-    if (step->goal || kind == NumberKind::constant) continue;
+    NumberSource& source = plan.numbers[step->node].source;
+    const bool hasKernel = !node.op->lower.code.onNumbers.empty();
+    if (source == NumberSource::host && uses.byDevice[step->node] && hasKernel) source = NumberSource::device;
+    if (step->goal || source == NumberSource::constant) continue;
     if (step->formula) {
       for (const NodeId number : step->formula->numbers) uses.byDevice[number] = true;
     }
-    for (std::size_t index = 0; index < node.arity; ++index) {
-      const bool setsSize = primitive(node.op).rules[index].kind != ArgumentRule::Kind::onDevice;
-      (setsSize || kind == NumberKind::host ? uses.byHost : uses.byDevice)[node[index]] = true;
+    for (std::size_t index = 0; index < node.operands.size(); ++index) {
+      const bool onHost = source == NumberSource::host || node.op->ruleFor(index) != nullptr;
+      (onHost ? uses.byHost : uses.byDevice)[node[index]] = true;
     }
   }
   return uses;
@@ -64,20 +60,23 @@ std::string passes::placeNumbers(Plan& plan, const PlanContext&) {
   const auto giveSlots = [&](auto wanted) {
     for (const Step& step : plan.steps) {
       NumberPlace& place = plan.numbers[step.node];
-      if (!isScalar(plan.graph[step.node].type) || !wanted(place.kind, step.node)) continue;
+      if (!isScalar(plan.graph[step.node].type.kind) || place.slot != NumberPlace::noSlot) continue;
+      if (!wanted(place.source, step.node)) continue;
       place.slot = slots++;
-      if (place.kind == NumberKind::constant) plan.constants.push_back(place.constant);
+      if (place.source == NumberSource::constant) plan.constants.push_back(place.constant);
     }
     return slots;
   };
-  plan.readSlots = giveSlots([&](NumberKind kind, NodeId id) { return kind == NumberKind::device && uses.byHost[id]; });
-  plan.resultSlots =
-      giveSlots([&](NumberKind kind, NodeId id) { return kind == NumberKind::device && !uses.byHost[id]; });
-  giveSlots([&](NumberKind kind, NodeId id) { return kind == NumberKind::constant && uses.byDevice[id]; });
+  using enum NumberSource;
+  plan.readSlots = giveSlots([&](NumberSource source, NodeId id) { return source == device && uses.byHost[id]; });
+  plan.resultSlots = giveSlots(
+      [&](NumberSource source, NodeId id) { return source == device || (source == host && uses.byDevice[id]); });
+  giveSlots([&](NumberSource, NodeId id) { return uses.byDevice[id]; });
 
   std::erase_if(plan.steps, [&plan](const Step& step) {
-    const Node& node = plan.graph[step.node];
-    return !step.goal && (plan.numbers[step.node].kind != NumberKind::device || node.type == Type::model);
+    const ValueKind kind = plan.graph[step.node].type.kind;
+    if (isScalar(kind)) return plan.numbers[step.node].slot >= plan.resultSlots;
+    return !step.goal && (kind == ValueKind::model || kind == ValueKind::string);
   });
   return fmt::format("{} computed on the device, of which the host reads {}", plan.resultSlots, plan.readSlots);
 }

@@ -6,40 +6,28 @@
 #include <vector>
 
 #include "graph/graph.hpp"
-#include "ops/field.hpp"
 #include "passes/formula.hpp"
 
 namespace voxql {
 
-struct InputShape {
-  int channels = 1;
-  Storage storage = Storage::float32;
-  /// Whether the host has its voxels, so that saving it needs no device.
-  bool onHost = true;
-};
-
-/// A result of an earlier run.
-struct Recalled {
-  /// A number's value, or for anything else what the Op::cached node that replaces it is to hold.
-  double value;
-  Storage storage;
-};
-
 /// Results of earlier runs, by keys that are equal only for equal values.
-class Recollection {
+class EarlierResults {
  public:
-  virtual ~Recollection() = default;
-  virtual std::uint64_t keyOf(const Node& node, std::span<const std::uint64_t> operandKeys) = 0;
-  virtual std::optional<Recalled> recall(std::uint64_t key) = 0;
+  virtual ~EarlierResults() = default;
+  virtual std::uint64_t keyOf(const Node& node, const Grid& grid, std::span<const std::uint64_t> operandKeys) = 0;
+  /// The payload of the leaf that is to stand for it: a number, or a CachedId.
+  virtual std::optional<Payload> recall(std::uint64_t key) = 0;
 };
 
 struct PlanContext {
+  /// As the language gave it.
+  const Graph& written;
   /// Squeezed.
-  Grid grid;
+  std::vector<Grid> grids;
   std::vector<InputShape> inputs;
   bool optimize = true;
   std::uint64_t memoryLimit = 0;
-  Recollection* earlier = nullptr;
+  EarlierResults* earlier = nullptr;
 };
 
 /// One node to compute, or one image or list to hand to a goal.
@@ -49,7 +37,7 @@ struct Step {
   /// What must be ready first, each once.
   std::vector<NodeId> inputs;
   std::optional<Formula> formula;
-  /// For a ball: it reads the operand of its mask's `not`.
+  /// Whether it reads the operand of its first operand's `not`.
   bool negated = false;
   /// The inputs that no later step reads.
   std::vector<NodeId> released;
@@ -57,22 +45,23 @@ struct Step {
 
 /// Where a number or bool lives.
 struct NumberPlace {
-  enum class Kind : std::uint8_t { constant, device, host };
+  enum class Source : std::uint8_t { constant, device, host };
+  static constexpr std::uint32_t noSlot = ~0U;
 
-  Kind kind = Kind::constant;
+  Source source = Source::constant;
   /// In the device's table, if a kernel reads or writes it.
-  std::uint32_t slot = ~0U;
+  std::uint32_t slot = noSlot;
   double constant = 0;
 };
 
 /// Everything about a run that is decided before it starts. Each pass fills in or rewrites a part.
 struct Plan {
   Graph graph;
+  std::vector<Grid> grids;
   /// The node of each goal.
   std::vector<NodeId> outputs;
   /// By node. `keys` is empty unless results are kept for later runs.
   std::vector<std::uint64_t> keys;
-  std::vector<Storage> storage;
   std::vector<NumberPlace> numbers;
 
   std::vector<Step> steps;
@@ -85,18 +74,11 @@ struct Plan {
 
   /// What each pass did, for `voxql plan`.
   std::vector<std::string> notes;
+
+  const Grid& gridOf(NodeId id) const { return grids[graph[id].type.grid]; }
 };
 
-/// Runs the passes.
-Plan makePlan(const Graph& graph, std::vector<NodeId> outputs, const PlanContext& context);
-
-/// An Error that is yet to be given its place.
-struct NodeError {
-  Origin origin;
-  std::string cause;
-};
-
-/// Throws NodeError for a live, constant argument that its operator refuses. Needs no grid.
-void checkConstantArguments(const Graph& graph, std::span<const NodeId> outputs);
+/// Runs the passes. Throws NodeError.
+Plan makePlan(std::vector<NodeId> outputs, const PlanContext& context);
 
 }  // namespace voxql

@@ -6,15 +6,19 @@
 #include <queue>
 #include <utility>
 
+#include "ops/leaves.hpp"
 #include "passes/passes.hpp"
 
 namespace voxql {
 namespace {
 
-/// In masks.
-std::size_t weightOf(const Node& node) {
-  if (node.op == Op::channel || node.op == Op::cached) return 0;
-  return node.type == Type::image ? 32 : node.type == Type::labelling ? 17 : node.type == Type::mask ? 1 : 0;
+/// About the bytes that a step adds.
+std::size_t weightOf(const Plan& plan, NodeId id) {
+  const Node& node = plan.graph[id];
+  if (node.op->lower.launch == nullptr) return 0;
+  using enum ValueKind;
+  const std::size_t masks = node.type.kind == image ? 32 : node.type.kind == labelling ? 17 : node.type.kind == mask;
+  return masks == 0 ? 0 : masks * Layout(plan.gridOf(id)).maskBytes();
 }
 
 struct Task {
@@ -33,9 +37,9 @@ struct Task {
 void addGoalStep(Plan& plan, std::size_t goal) {
   const NodeId id = plan.outputs[goal];
   const Node& node = plan.graph[id];
-  if (isScalar(node.type) || node.type == Type::string) return;
+  if (isScalar(node.type.kind) || node.type.kind == ValueKind::string) return;
   Step step{.node = id, .goal = goal, .inputs = {id}};
-  for (const NodeId channel : node.op == Op::compose ? node.operands() : std::span<const NodeId>()) {
+  for (const NodeId channel : node.is(ops::compose) ? node.operands : std::span<const NodeId>()) {
     if (std::ranges::find(step.inputs, channel) == step.inputs.end()) step.inputs.push_back(channel);
   }
   plan.steps.push_back(std::move(step));
@@ -92,7 +96,7 @@ class Scheduler {
     Task& task = tasks_[index];
     if (!step.goal) {
       taskOf_[step.node] = index;
-      task.weight = weightOf(plan_.graph[step.node]);
+      task.weight = weightOf(plan_, step.node);
     }
     for (const NodeId input : step.inputs) {
       task.inputs.push_back(taskOf_[input]);
@@ -172,7 +176,7 @@ class Scheduler {
 
 }  // namespace
 
-std::string passes::schedule(Plan& plan, const PlanContext& context) {
+std::string passes::schedule(Plan& plan, const PlanContext&) {
   for (std::size_t goal = 0; goal < plan.outputs.size(); ++goal) addGoalStep(plan, goal);
   Scheduler scheduler(plan);
   Schedule best = Scheduler(scheduler).run(GoalOrder::asWritten);
@@ -183,9 +187,7 @@ std::string passes::schedule(Plan& plan, const PlanContext& context) {
   for (auto& [index, released] : best.steps) {
     plan.steps.emplace_back(std::move(steps[index])).released = std::move(released);
   }
-  const auto masks = static_cast<double>(best.peak);
-  return fmt::format("at most {:.1f} MB of results alive at once",
-                     masks * static_cast<double>(Layout(context.grid).maskBytes()) / 1e6);
+  return fmt::format("at most {:.1f} MB of results alive at once", static_cast<double>(best.peak) / 1e6);
 }
 
 }  // namespace voxql

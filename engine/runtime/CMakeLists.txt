@@ -1,1 +1,1 @@
-voxql_layer(runtime voxql_passes voxql_io voxql_report)
+voxql_layer(runtime voxql_language voxql_passes voxql_report)

@@ -1,11 +1,11 @@
-#include "runtime/prepare.hpp"
+#include "runtime/analysis.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "core/stopwatch.hpp"
 #include "io/save_rules.hpp"
-#include "passes/plan.hpp"
 
 namespace voxql {
 namespace {
@@ -33,28 +33,25 @@ void checkEachSave(const Program& program, Check check) {
 
 }  // namespace
 
-std::vector<NodeId> goalNodes(const Program& program) {
-  std::vector<NodeId> nodes;
-  nodes.reserve(program.goals.size());
-  for (const Goal& goal : program.goals) nodes.push_back(goal.node);
-  return nodes;
+Analysis::Analysis(const Specification& specification, RunOptions options) {
+  const Stopwatch compiling;
+  CompileOptions wishes{pointsOf(options), {}, options.want, options.sources};
+  for (const auto& [name, image] : options.images) wishes.boundImages.push_back(name);
+  Program program;
+  try {
+    if (!options.want.empty() && options.points.size() > 1)
+      throw Error("a sweep cannot return images by name; save them");
+    if (options.repeat < 0) throw Error("the number of repeats cannot be negative");
+    program = compile(specification, wishes);
+  } catch (const Error& error) {
+    program.errors.push_back(error);
+  }
+  state_ = std::make_shared<State>(State{std::move(options), std::move(program), compiling.milliseconds()});
 }
 
-Program prepareProgram(const Specification& specification, const RunOptions& options, bool isCheck) {
-  if (!options.want.empty() && options.points.size() > 1)
-    throw Error("a sweep cannot return images by name; save them");
-  if (options.repeat < 0) throw Error("the number of repeats cannot be negative");
-  CompileOptions wishes{pointsOf(options), {}, options.want, isCheck, options.sources};
-  for (const auto& [name, image] : options.images) wishes.boundImages.push_back(name);
-  Program program = compile(specification, wishes);
-  checkEachSave(program, io::requireKnownFormat);
-  try {
-    checkConstantArguments(program.graph, goalNodes(program));
-  } catch (const NodeError& error) {
-    throw program.errorAt(error.origin, error.cause);
-  }
-  return program;
-}
+const std::vector<Error>& Analysis::errors() const { return state_->program.errors; }
+
+void Analysis::requireValid() const { state_->program.requireValid(); }
 
 void requireSavable(const Program& program, const Grid& grid) {
   checkEachSave(program, [&grid](const std::string& path) { io::requireWritable(path, grid); });
@@ -73,8 +70,14 @@ void requireInputKept(const Program& program, const std::string& name, std::span
 }
 
 Outline check(const Specification& specification, const RunOptions& options) {
-  Program program = prepareProgram(specification, options, true);
-  Outline outline{.imports = std::move(program.imports), .warnings = std::move(program.warnings)};
+  const Analysis analysis(specification, options);
+  analysis.requireValid();
+  return analysis.outline();
+}
+
+Outline Analysis::outline() const {
+  const Program& program = state_->program;
+  Outline outline{.imports = program.imports, .warnings = program.warningsFor(Audience::check)};
   for (const Load& load : program.loads) {
     if (!load.path.empty()) outline.loads.push_back({load.name, load.path, load.used});
   }

@@ -51,7 +51,7 @@ bool Engine::haveSameVoxels(const ResidentImage& a, const ResidentImage& b) {
 
 std::shared_ptr<ResidentImage> Engine::upload(const Image& image, bool recognise) {
   if (image.empty()) throw Error("an image has no voxels");
-  UploadedImage uploaded = uploadImage(device, image);
+  UploadedImage uploaded = uploadImage(device, {image.grid(), image.type(), image.channels()}, image.data());
   auto resident = std::make_shared<ResidentImage>(
       ResidentImage{image.grid(), {}, uploaded.hadNonFinite, uploaded.hadRounded, cache.freshKey(), id_});
   for (Field& channel : uploaded.channels) resident->channels.push_back(residents.adopt(std::move(channel)));

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <thread>
 #include <utility>
 
 #include "core/grid.hpp"
@@ -66,23 +65,13 @@ Error errorAtLoad(const Program& program, const Load& load, const std::string& c
 
 Inputs::Inputs(const Program& program, const RunOptions& options, const Handles& handles, ImageAllocator allocate)
     : program_(program), options_(options), allocate_(std::move(allocate)), sources_(program.loads.size()) {
-  std::size_t files = 0;
+  const auto files = std::ranges::count_if(program.loads, [](const Load& load) { return !load.path.empty(); });
   for (std::size_t index = 0; index < size(); ++index) {
     const Load& load = program.loads[index];
-    files += load.path.empty() ? 0 : 1;
-    if (const auto handle = handles.find(load.name); load.path.empty() && handle != handles.end())
-      sources_[index].handle = handle->second;
-  }
-  const auto work = [this] {
-    for (std::size_t index = next_++; index < size(); index = next_++) obtain(index);
-  };
-  // A stand-in for the reader has usually decoded its one image already.
-  if (files == 0 || (files == 1 && options.read)) {
-    work();
-    return;
-  }
-  for (std::size_t count = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, files); count > 0; --count) {
-    workers_.push_back(std::async(std::launch::async, work));
+    if (load.path.empty() && handles.contains(load.name)) sources_[index].handle = handles.at(load.name);
+    images_.emplace_back([this, index] { return obtain(index); });
+    // A stand-in for the reader has usually decoded its one image already.
+    if (load.path.empty() || (files == 1 && options.read)) images_.back().runUnlessBegun();
   }
 }
 
@@ -104,7 +93,7 @@ LoadedImage Inputs::readFile(const Load& load, const ImageAllocator& allocate) c
   return {{}, {Error(cause, program_.locate(load.origin)).what()}};
 }
 
-void Inputs::obtain(std::size_t index) {
+LoadedImage Inputs::obtain(std::size_t index) {
   Source& source = sources_[index];
   const Load& load = program_.loads[index];
   bool announced = false;
@@ -122,7 +111,7 @@ void Inputs::obtain(std::size_t index) {
       announce(source.handle ? ImageHeader{source.handle->grid, {}, static_cast<int>(source.handle->channels.size())}
                              : ImageHeader{image.grid(), image.type(), image.empty() ? 0 : image.channels()});
       source.decodedAt = started_.milliseconds();
-      source.imagePromise.set_value(std::move(loaded));
+      return loaded;
     } catch (const Cancelled&) {
       throw;
     } catch (const Error& error) {
@@ -131,21 +120,24 @@ void Inputs::obtain(std::size_t index) {
     }
   } catch (...) {
     if (!announced) source.headerPromise.set_exception(std::current_exception());
-    source.imagePromise.set_exception(std::current_exception());
+    throw;
   }
 }
 
 ImageHeader Inputs::header(std::size_t index) const {
-  ImageHeader header = sources_[index].header.get();
+  // No other thread may be free to read the file.
+  const std::shared_future<ImageHeader>& coming = sources_[index].header;
+  if (coming.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) images_[index].runUnlessBegun();
+  ImageHeader header = coming.get();
   if (header.channels > 0) header.grid = withSpacing(header.grid, options_.spacing);
   return header;
 }
 
-const LoadedImage& Inputs::image(std::size_t index) const { return sources_[index].image.get(); }
+const LoadedImage& Inputs::image(std::size_t index) const { return images_[index].get(); }
 
 void Inputs::throwIfFailed() const {
-  for (const Source& source : sources_) {
-    if (source.image.wait_for(std::chrono::seconds(0)) == std::future_status::ready) source.image.get();
+  for (const Task<LoadedImage>& image : images_) {
+    if (image.isDone()) image.get();
   }
 }
 
@@ -193,9 +185,9 @@ void Inputs::describe(Report& report) const {
 
 double Inputs::decodeMilliseconds() const {
   double last = 0;
-  for (const Source& source : sources_) {
-    source.image.wait();
-    last = std::max(last, source.decodedAt);
+  for (std::size_t index = 0; index < size(); ++index) {
+    images_[index].get();
+    last = std::max(last, sources_[index].decodedAt);
   }
   return last;
 }

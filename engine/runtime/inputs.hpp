@@ -1,25 +1,18 @@
 #pragma once
 
-#include <atomic>
 #include <future>
 #include <map>
 #include <memory>
 #include <vector>
 
-#include "language/program.hpp"
-#include "runtime/residents.hpp"
 #include "core/stopwatch.hpp"
+#include "core/tasks.hpp"
+#include "language/program.hpp"
+#include "ops/transfer/transfer.hpp"
+#include "runtime/residents.hpp"
 #include "voxql/session.hpp"
 
 namespace voxql {
-
-/// What a file's header says, which is all that planning needs.
-struct ImageHeader {
-  Grid grid;
-  VoxelType type = VoxelType::float32;
-  /// 0 for a file that is missing, and that nothing needs.
-  int channels = 0;
-};
 
 using Handles = std::map<std::string, std::shared_ptr<ResidentImage>>;
 
@@ -29,7 +22,6 @@ class Inputs {
   Inputs(const Program& program, const RunOptions& options, const Handles& handles, ImageAllocator allocate);
   Inputs(const Inputs&) = delete;
   Inputs& operator=(const Inputs&) = delete;
-  ~Inputs() { next_ = sources_.size(); }
 
   std::size_t size() const { return sources_.size(); }
   /// Waits for that much, with `--spacing` applied. Throws Error at the `load`.
@@ -51,13 +43,11 @@ class Inputs {
   struct Source {
     std::shared_ptr<ResidentImage> handle;
     std::promise<ImageHeader> headerPromise;
-    std::promise<LoadedImage> imagePromise;
     std::shared_future<ImageHeader> header = headerPromise.get_future();
-    std::shared_future<LoadedImage> image = imagePromise.get_future();
     double decodedAt = 0;
   };
 
-  void obtain(std::size_t index);
+  LoadedImage obtain(std::size_t index);
   LoadedImage boundImage(std::size_t index) const;
   LoadedImage readFile(const Load& load, const ImageAllocator& allocate) const;
   bool isBare(std::size_t index) const;
@@ -69,8 +59,7 @@ class Inputs {
   ImageAllocator allocate_;
   Stopwatch started_;
   std::vector<Source> sources_;
-  std::atomic<std::size_t> next_ = 0;
-  std::vector<std::future<void>> workers_;
+  std::vector<Task<LoadedImage>> images_;
 };
 
 }  // namespace voxql

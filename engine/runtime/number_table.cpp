@@ -2,17 +2,15 @@
 
 #include <bit>
 
-#include "ops/primitives.hpp"
-
 namespace voxql {
 
-NumberTable::NumberTable(Device& device, const Plan& plan) : device_(device), plan_(plan) {
+Buffer newNumberTable(Queue& queue, const Plan& plan) {
   std::vector<double> table(plan.resultSlots);
   table.insert(table.end(), plan.constants.begin(), plan.constants.end());
   // Few distinct sizes let the pool reuse the buffer from run to run.
-  buffer_ = device.allocate(sizeof(double) * std::bit_ceil(table.size() + 16));
-  if (!plan.constants.empty()) device.write(buffer_, std::as_bytes(std::span(table)));
-  reset();
+  Buffer buffer = queue.allocate(sizeof(double) * std::bit_ceil(table.size() + 16));
+  if (!plan.constants.empty()) queue.write(buffer, std::as_bytes(std::span(table)));
+  return buffer;
 }
 
 void NumberTable::reset() {
@@ -34,8 +32,8 @@ void NumberTable::fetch(std::uint32_t slots) {
 
 std::optional<double> NumberTable::known(NodeId id) {
   const NumberPlace& place = plan_.numbers[id];
-  if (place.kind == NumberPlace::Kind::constant) return place.constant;
-  if (place.kind == NumberPlace::Kind::host) return hostResults_[id];
+  if (place.source == NumberPlace::Source::constant) return place.constant;
+  if (place.source == NumberPlace::Source::host) return hostResults_[id];
   if (place.slot >= fetched_.size()) fetch(readable_);
   return fetched_.at(place.slot);
 }
@@ -50,13 +48,11 @@ double NumberTable::onHost(NodeId id) {
       if (path.empty()) return *value;
       continue;
     }
-    const Node& node = plan_.graph[current];
-    const std::optional<double> left = known(node[0]), right = known(node.operands().back());
-    if (left && right) {
-      hostResults_[current] = applyScalar(node.op, *left, *right);
-    } else {
-      path.push_back(left ? node.operands().back() : node[0]);
-    }
+    hostResults_[current] = foldOnHost(plan_.graph[current], [&](NodeId operand) {
+      const std::optional<double> value = known(operand);
+      if (!value) path.push_back(operand);
+      return value;
+    });
   }
 }
 

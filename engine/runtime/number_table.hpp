@@ -8,14 +8,16 @@
 
 namespace voxql {
 
+/// With the plan's constants in it.
+Buffer newNumberTable(Queue& queue, const Plan& plan);
+
 /// A run's numbers: the table on the device, and the host's view of it, which is filled only on demand.
 class NumberTable {
  public:
-  /// Uploads the constants.
-  NumberTable(Device& device, const Plan& plan);
+  NumberTable(Device& device, const Plan& plan) : device_(device), plan_(plan), buffer_(newNumberTable(device, plan)) {}
 
   const Buffer& buffer() const { return buffer_; }
-  /// Forgets all results, for another evaluation.
+  /// Forgets all results. It comes before each evaluation.
   void reset();
   /// Notes that a step has enqueued this number.
   void computed(NodeId id);

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "language/reference.hpp"
-#include "ops/primitives.hpp"
+#include "ops/leaves.hpp"
 
 namespace voxql {
 namespace {
@@ -13,12 +12,16 @@ std::string_view goalWord(const Goal& goal) {
 }
 
 std::string nodeLabel(const Program& program, const Node& node) {
-  const auto index = [&node] { return static_cast<std::size_t>(node.value); };
-  if (node.op == Op::channel) return fmt::format("{}[{}]", program.loads[index() / 4].name, index() % 4);
-  if (node.op == Op::input) return program.loads[index()].name;
-  if (node.op != Op::literal) return std::string(opName(node.op));
-  if (node.type == Type::string) return '"' + program.strings[index()] + '"';
-  return node.type == Type::boolean ? fmt::format("{}", node.value != 0) : fmt::format("{:.9g}", node.value);
+  const auto nameOfInput = [&](InputId id) { return program.loads[static_cast<std::size_t>(id)].name; };
+  const Payload* const payload = &node.payload;
+  if (const auto* part = std::get_if<InputChannel>(payload))
+    return fmt::format("{}[{}]", nameOfInput(part->input), part->channel);
+  if (const auto* input = std::get_if<InputId>(payload)) return nameOfInput(*input);
+  if (const auto* text = std::get_if<StringId>(payload))
+    return '"' + program.strings[static_cast<std::size_t>(*text)] + '"';
+  if (const auto* truth = std::get_if<bool>(payload)) return fmt::format("{}", *truth);
+  if (const auto* number = std::get_if<double>(payload)) return fmt::format("{:.9g}", *number);
+  return std::string(node.op->name());
 }
 
 std::string dotString(std::string_view text) {
@@ -40,20 +43,20 @@ std::vector<bool> nodesWithSteps(const Plan& plan) {
 std::string spelt(const Program& program, const Plan& plan, const std::vector<bool>& stepped, NodeId id, int& room) {
   const Node& node = plan.graph[id];
   std::string text = nodeLabel(program, node);
-  for (std::size_t index = 0; index < node.arity; ++index) {
+  for (std::size_t index = 0; index < node.operands.size(); ++index) {
     const NodeId operand = node[index];
     text += index == 0 ? "(" : ", ";
     text += stepped[operand] ? fmt::format("%{}", operand)
             : --room < 0     ? "..."
                              : spelt(program, plan, stepped, operand, room);
   }
-  return node.arity > 0 ? text + ")" : text;
+  return node.operands.empty() ? text : text + ")";
 }
 
 }  // namespace
 
 std::string stepName(const Program& program, const Plan& plan, const Step& step) {
-  return std::string(step.goal ? goalWord(program.goals[*step.goal]) : opName(plan.graph[step.node].op));
+  return std::string(step.goal ? goalWord(program.goals[*step.goal]) : plan.graph[step.node].op->name());
 }
 
 Origin stepOrigin(const Program& program, const Plan& plan, const Step& step) {
@@ -79,7 +82,7 @@ std::string planAsText(const Program& program, const Plan& plan, const std::vect
       text += fmt::format("      launch {} on {} work-items\n", launch->kernel, launch->workItems);
       count += step.goal ? 0 : 1;
     }
-    if (launch == first && !step.goal && primitive(plan.graph[step.node].op).lower != nullptr) {
+    if (launch == first && !step.goal && plan.graph[step.node].op->lower.launch != nullptr) {
       text += "      its launches depend on a number that the run computes\n";
     }
   }
@@ -93,10 +96,10 @@ std::string planAsDot(const Program& program, const Plan& plan) {
     if (!live[id]) continue;
     const Node& node = plan.graph[id];
     text += fmt::format("  n{} [label={}, {}];\n", id, dotString(nodeLabel(program, node)),
-                        node.op == Op::literal ? "shape=plaintext"
-                        : stepped[id]          ? "shape=box"
-                                               : "shape=box, style=dashed");
-    for (const NodeId operand : node.operands()) text += fmt::format("  n{} -> n{};\n", operand, id);
+                        node.is(ops::literal) ? "shape=plaintext"
+                        : stepped[id]         ? "shape=box"
+                                              : "shape=box, style=dashed");
+    for (const NodeId operand : node.operands) text += fmt::format("  n{} -> n{};\n", operand, id);
   }
   for (std::size_t index = 0; index < program.goals.size(); ++index) {
     const Goal& goal = program.goals[index];

@@ -6,7 +6,6 @@ namespace voxql {
 
 std::shared_ptr<Resident> Residents::adopt(Field field) {
   auto resident = std::make_shared<Resident>(std::move(field));
-  if (device_.rehearsing()) return resident;
   if (all_.size() >= pruneAt_) {
     std::erase_if(all_, [](const std::weak_ptr<Resident>& known) { return known.expired(); });
     pruneAt_ = 2 * all_.size() + 64;
@@ -18,7 +17,6 @@ std::shared_ptr<Resident> Residents::adopt(Field field) {
 Field Residents::fetch(Resident& resident) {
   if (resident.field.buffer) return resident.field;
   Field restored{device_.allocate(resident.bytes), resident.field.storage};
-  if (device_.rehearsing()) return restored;
   device_.write(restored.buffer, {resident.hostCopy.get(), resident.bytes});
   return resident.field = restored;
 }
@@ -34,7 +32,7 @@ bool Residents::spillOne() {
   if (!victim->hostCopy) {
     const Reservation room(victim->bytes, "moving an image to the host");
     auto copy = std::make_unique_for_overwrite<std::byte[]>(victim->bytes);
-    device_.read(victim->field.buffer, {copy.get(), victim->bytes});
+    device_.read(victim->field.buffer, {copy.get(), victim->bytes}, 0);
     victim->hostCopy = std::move(copy);
     bytesSpilled_ += victim->bytes;
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "ops/term.hpp"
 #include "runtime/residents.hpp"
 
 namespace voxql {
@@ -14,7 +15,7 @@ class ResultCache {
  public:
   struct Entry {
     std::uint64_t key = 0;
-    double number = 0;
+    Payload number;
     std::shared_ptr<Resident> field;
     std::shared_ptr<ResidentImage> input;
     std::uint64_t bytes = 0;

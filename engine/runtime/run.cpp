@@ -7,8 +7,9 @@
 
 #include "core/limits.hpp"
 #include "ops/transfer/transfer.hpp"
+#include "runtime/analysis.hpp"
 #include "runtime/plan_text.hpp"
-#include "runtime/prepare.hpp"
+#include "runtime/rehearsal.hpp"
 
 namespace voxql {
 namespace {
@@ -21,7 +22,7 @@ double medianOf(std::vector<double> values) {
 /// A list's buffer ends with one count more than the list has.
 std::vector<double> readList(Device& device, const Buffer& buffer) {
   std::vector<std::uint32_t> counts(buffer.bytes() / sizeof(std::uint32_t) - 1);
-  device.read(buffer, std::as_writable_bytes(std::span(counts)));
+  device.read(buffer, std::as_writable_bytes(std::span(counts)), 0);
   return {counts.begin(), counts.end()};
 }
 
@@ -46,18 +47,19 @@ Run::Run(Engine& engine, const Program& program, const RunOptions& options, cons
       uploaded_(inputs.size()),
       saver_(program, options) {
   result_.device = device_.info();
-  const std::vector<bool> live = liveNodes(program.graph, goalNodes(program));
+  const std::vector<bool> live = liveNodes(program.graph, program.goalNodes());
   for (NodeId id = 0; id < program.graph.size(); ++id) {
     if (!live[id]) continue;
     const Node& node = program.graph[id];
     ++result_.stats.nodes;
-    if (result_.inputs.empty() && (node.type == Type::mask || node.type == Type::image)) {
+    if (result_.inputs.empty() && holdsVoxels(node.type.kind)) {
       const std::string advice =
           inputs.size() == 0 ? "add a `load`" : fmt::format("there is no file \"{}\"", program.loads[0].path.string());
       throw program.errorAt(node.origin, "no image is loaded, so there is no grid to compute on; " + advice);
     }
-    for (const NodeId operand : node.operands()) {
-      if (program.graph[operand].op == Op::input) used_[static_cast<std::size_t>(program.graph[operand].value)] = true;
+    for (const NodeId operand : node.operands) {
+      if (const auto* input = std::get_if<InputId>(&program.graph[operand].payload))
+        used_[static_cast<std::size_t>(*input)] = true;
     }
   }
   for (std::size_t index = 0; index < inputs.size(); ++index) {
@@ -67,56 +69,37 @@ Run::Run(Engine& engine, const Program& program, const RunOptions& options, cons
 }
 
 Run::~Run() {
-  device_.setRehearsing(false);
-  device_.setPulse({});
+  device_.setCheckpoint({});
   device_.takeRecords();
   engine_.residents.forgetUses();
 }
 
 void Run::makeThePlan() {
-  PlanContext context{grid_, {}, options_.optimize, device_.memoryLimit(), cacheView_.get()};
+  PlanContext context{program_.graph, {grid_}, {}, options_.optimize, device_.memoryLimit(), cacheView_.get()};
   for (std::size_t index = 0; index < inputs_.size(); ++index) {
     const ImageHeader header = inputs_.header(index);
     const std::shared_ptr<ResidentImage>& handle = inputs_.handle(index);
-    context.inputs.push_back(
-        {header.channels, handle ? handle->channels[0]->field.storage : storageFor(header.type), !handle});
+    context.inputs.push_back({static_cast<std::uint32_t>(header.channels),
+                              handle ? handle->channels[0]->field.storage : storageFor(header.type), 0, !handle});
   }
-  plan_ = makePlan(program_.graph, goalNodes(program_), context);
+  plan_ = makePlan(program_.goalNodes(), context);
 }
 
-std::vector<LaunchRecord> Run::rehearse() {
-  device_.takeRecords();
-  device_.setRehearsing(true);
+std::vector<LaunchRecord> Run::recordLaunches() {
+  Recorder recorder(device_);
   for (std::size_t index = 0; index < inputs_.size(); ++index) {
-    if (!used_[index] || uploaded_[index]) continue;
-    const ImageHeader header = inputs_.header(index);
-    const std::byte unread{};
-    uploadImage(device_, Image::view(&unread, header.grid, header.type, header.channels));
+    if (used_[index] && !uploaded_[index]) uploadImage(recorder, inputs_.header(index), nullptr);
   }
   // The next run will compare its input with this one's, and should not have to wait for that kernel.
-  if (usesCache_ && inputs_.size() > 0) sameVoxels(device_, device_.allocate(16), device_.allocate(16));
-  device_.takeRecords();
-
-  const auto leaf = [this](const Node& node) {
-    if (node.op == Op::cached) return cacheView_->fieldOf(node);
-    const auto channel = static_cast<std::size_t>(node.value);
-    if (uploaded_[channel / 4]) return uploaded_[channel / 4]->channels[channel % 4];
-    const Storage storage = storageFor(inputs_.header(channel / 4).type);
-    return engine_.residents.adopt({device_.allocate(Layout(grid_).imageBytes(storage)), storage});
-  };
-  const auto deliver = [this](std::size_t goal, std::span<const Field> channels) {
-    const Type type = plan_.graph[plan_.outputs[goal]].type;
-    if (type != Type::list && !channels.empty()) downloadImage(device_, grid_, channels, type == Type::mask, {});
-  };
-  NumberTable numbers(device_, plan_);
-  Evaluation(engine_, plan_, grid_, numbers, {leaf, deliver}).run();
-  device_.setRehearsing(false);
-  return device_.takeRecords();
+  if (usesCache_ && inputs_.size() > 0) sameVoxels(recorder, recorder.allocate(16), recorder.allocate(16));
+  recorder.launches.clear();
+  rehearse(recorder, plan_, cacheView_.get());
+  partsForeseen_ = recorder.parts;
+  return std::move(recorder.launches);
 }
 
 void Run::uploadInputs() {
   result_.timing.load = inputs_.decodeMilliseconds();
-  inputs_.throwIfFailed();
   const Stopwatch uploading;
   for (std::size_t index = 0; index < inputs_.size(); ++index) {
     const LoadedImage& loaded = inputs_.image(index);
@@ -146,8 +129,7 @@ void Run::reportProgress() {
   if (!options_.progress) return;
   // A rehearsal does not know the parts of a step whose size is computed.
   const Traffic& now = device_.traffic();
-  const std::uint64_t parts = std::max((now.partsRehearsed - before_.partsRehearsed) * (options_.repeat + 1),
-                                       now.partsBegun - before_.partsBegun);
+  const std::uint64_t parts = std::max(partsForeseen_ * (options_.repeat + 1), now.partsBegun - before_.partsBegun);
   if (!options_.progress({progress_.done + now.partsDone - before_.partsDone, progress_.total + parts}))
     throw Cancelled();
 }
@@ -160,12 +142,15 @@ void Run::deliverImage(std::size_t index, std::span<const Field> channels) {
   Image image;
   if (channels.empty()) {
     // A bound image's memory is the caller's, so it must not be handed on.
-    const auto load = static_cast<std::size_t>(node.value);
+    const auto load = static_cast<std::size_t>(std::get<InputId>(node.payload));
     const Image& loaded = inputs_.image(load).image;
     image = (program_.loads[load].path.empty() ? copyOf(loaded) : loaded).withGrid(grid);
   } else {
-    image =
-        downloadImage(device_, grid, channels, node.type == Type::mask, std::bind_front(&Engine::hostMemory, &engine_));
+    const bool isMask = node.type.kind == ValueKind::mask;
+    image = Image(grid, isMask ? VoxelType::uint8 : VoxelType::float32, static_cast<int>(channels.size()),
+                  std::bind_front(&Engine::hostMemory, &engine_));
+    downloadImage(device_, grid, channels, isMask, image.data());
+    if (isMask) image = image.asMask();
   }
   if (isWanted) {
     result_.images[goal.label] = std::move(image);
@@ -179,11 +164,12 @@ double Run::evaluate(NumberTable& numbers, bool isFirst) {
   const std::uint64_t launchesBefore = device_.traffic().launches;
   std::uint64_t copyLaunches = 0;
   const auto leaf = [this](const Node& node) {
-    const auto channel = static_cast<std::size_t>(node.value);
-    return node.op == Op::cached ? cacheView_->fieldOf(node) : uploaded_[channel / 4]->channels[channel % 4];
+    const auto* const part = std::get_if<InputChannel>(&node.payload);
+    if (part == nullptr) return cacheView_->fieldOf(std::get<CachedId>(node.payload));
+    return uploaded_[static_cast<std::size_t>(part->input)]->channels[part->channel];
   };
   const auto deliver = [&](std::size_t goal, std::span<const Field> channels) {
-    if (plan_.graph[plan_.outputs[goal]].type == Type::list) {
+    if (plan_.graph[plan_.outputs[goal]].type.kind == ValueKind::list) {
       lists_[goal] = readList(device_, channels[0].buffer);
     } else if (isFirst) {
       device_.finish();
@@ -194,7 +180,7 @@ double Run::evaluate(NumberTable& numbers, bool isFirst) {
       saving += delivering.milliseconds();
     }
   };
-  const auto beforeStep = [this](std::size_t) {
+  const auto beforeStep = [this] {
     reportProgress();
     ++progress_.done;
   };
@@ -202,7 +188,7 @@ double Run::evaluate(NumberTable& numbers, bool isFirst) {
   numbers.reset();
 
   const Stopwatch computing;
-  Evaluation(engine_, plan_, grid_, numbers, {leaf, deliver, beforeStep}).run();
+  Evaluation(engine_, plan_, numbers, {leaf, deliver, beforeStep}).run();
   if (usesCache_) keepNumbers(numbers);
   collectPrints(numbers);
   device_.finish();
@@ -220,10 +206,12 @@ void Run::collectPrints(NumberTable& numbers) {
     const NodeId id = plan_.outputs[index];
     const Node& node = plan_.graph[id];
     Value& value = result_.prints.emplace_back(Print{goal.label, {}, goal.point}).value;
-    switch (node.type) {
-      case Type::number: value = numbers.onHost(id); break;
-      case Type::boolean: value = numbers.onHost(id) != 0; break;
-      case Type::string: value = program_.strings[static_cast<std::size_t>(node.value)]; break;
+    switch (node.type.kind) {
+      case ValueKind::number: value = numbers.onHost(id); break;
+      case ValueKind::boolean: value = numbers.onHost(id) != 0; break;
+      case ValueKind::string:
+        value = program_.strings[static_cast<std::size_t>(std::get<StringId>(node.payload))];
+        break;
       default: value = lists_.at(index);
     }
   }
@@ -232,7 +220,8 @@ void Run::collectPrints(NumberTable& numbers) {
 void Run::keepNumbers(NumberTable& numbers) {
   numbers.fetchAll();
   for (const Step& step : plan_.steps) {
-    if (isScalar(plan_.graph[step.node].type)) engine_.cache.store({plan_.keys[step.node], numbers.onHost(step.node)});
+    const ValueKind kind = plan_.graph[step.node].type.kind;
+    if (isScalar(kind)) engine_.cache.store({plan_.keys[step.node], scalarPayload(kind, numbers.onHost(step.node))});
   }
 }
 
@@ -252,24 +241,24 @@ Result Run::execute() {
   if (usesCache_) {
     engine_.cache.beginRun();
     uploadInputs();
-    cacheView_ = std::make_unique<CacheView>(engine_.cache, grid_, uploaded_);
+    cacheView_ = std::make_unique<CacheView>(engine_.cache, uploaded_);
   }
   const Stopwatch planning;
   makeThePlan();
-  rehearse();
+  recordLaunches();
   result_.timing.plan += planning.milliseconds();
 
   progress_.total = plan_.steps.size() * (static_cast<std::size_t>(options_.repeat) + 1);
   const Stopwatch building;
   inputs_.throwIfFailed();
-  device_.buildRehearsed([this] {
+  device_.buildExpected([this] {
     inputs_.throwIfFailed();
     reportProgress();
   });
   result_.timing.build += building.milliseconds();
   if (!usesCache_) uploadInputs();
 
-  if (options_.progress) device_.setPulse([this] { reportProgress(); });
+  if (options_.progress) device_.setCheckpoint([this] { reportProgress(); });
   NumberTable numbers(device_, plan_);
   result_.timing.compute = evaluate(numbers, true);
   const Stopwatch writing;
@@ -294,8 +283,7 @@ Result Run::execute() {
 std::string Run::describe(PlanFormat format) {
   makeThePlan();
   if (format == PlanFormat::dot) return planAsDot(program_, plan_);
-  const std::vector<LaunchRecord> launches = rehearse();
-  return planAsText(program_, plan_, launches);
+  return planAsText(program_, plan_, recordLaunches());
 }
 
 }  // namespace voxql

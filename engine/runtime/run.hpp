@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/cache_view.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/evaluation.hpp"
 #include "runtime/inputs.hpp"
-#include "runtime/cache_view.hpp"
 #include "runtime/saver.hpp"
 
 namespace voxql {
@@ -26,7 +26,7 @@ class Run {
 
  private:
   void makeThePlan();
-  std::vector<LaunchRecord> rehearse();
+  std::vector<LaunchRecord> recordLaunches();
   void uploadInputs();
   /// Returns the milliseconds of compute. Only the first evaluation brings images back.
   double evaluate(NumberTable& numbers, bool isFirst);
@@ -54,6 +54,7 @@ class Run {
   Saver saver_;
   /// In steps, without the parts of long ones.
   Progress progress_;
+  std::uint64_t partsForeseen_ = 0;
   const Traffic before_ = device_.traffic();
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <thread>
 
 #include "core/voxel_types.hpp"
 
@@ -35,13 +34,13 @@ std::pair<double, double> rangeOf(std::span<const Voxel> voxels) {
 
 Saver::Written Saver::write(std::size_t index, const Image& image) const {
   const Goal& goal = program_.goals[index];
-  const Type type = program_.graph[goal.node].type;
+  const ValueKind kind = program_.graph[goal.node].type.kind;
   const auto [low, high] =
       withVoxelType(image.type(), [&image](auto zero) { return rangeOf(image.voxels<decltype(zero)>()); });
   const Save save{goal.label,
-                  type == Type::mask    ? ImageKind::mask
-                  : type == Type::image ? ImageKind::numbers
-                                        : ImageKind::model,
+                  kind == ValueKind::mask    ? ImageKind::mask
+                  : kind == ValueKind::image ? ImageKind::numbers
+                                             : ImageKind::model,
                   low, high, goal.point};
   if (options_.write) return {save, options_.write(save, image)};
   try {
@@ -57,14 +56,17 @@ void Saver::save(std::size_t goal, const Image& image) {
     return;
   }
   // Each pending file holds an image, so only a few may wait.
-  while (pending_.size() >= std::clamp(std::thread::hardware_concurrency(), 1U, 8U)) collectOldest();
-  pending_.emplace_back(goal, std::async(std::launch::async, [this, goal, image] { return write(goal, image); }));
+  while (pending_.size() >= std::min<std::size_t>(threadCount(), 8)) collectOldest();
+  pending_.emplace_back(goal, [this, goal, image] { return write(goal, image); });
 }
 
 void Saver::collectOldest() {
-  auto [goal, future] = std::move(pending_.front());
+  // This thread takes a file that nobody has begun, rather than wait.
+  for (const auto& [goal, task] : pending_) {
+    if (!pending_.front().second.isDone()) task.runUnlessBegun();
+  }
+  written_[pending_.front().first] = pending_.front().second.get();
   pending_.pop_front();
-  written_[goal] = future.get();
 }
 
 void Saver::finish(Report& report) {

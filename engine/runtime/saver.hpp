@@ -1,11 +1,11 @@
 #pragma once
 
 #include <deque>
-#include <future>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "core/tasks.hpp"
 #include "language/program.hpp"
 #include "voxql/session.hpp"
 
@@ -32,7 +32,7 @@ class Saver {
   const Program& program_;
   const RunOptions& options_;
   std::map<std::size_t, Written> written_;
-  std::deque<std::pair<std::size_t, std::future<Written>>> pending_;
+  std::deque<std::pair<std::size_t, Task<Written>>> pending_;
 };
 
 }  // namespace voxql

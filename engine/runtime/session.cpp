@@ -3,31 +3,30 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <future>
 #include <mutex>
 
+#include "core/tasks.hpp"
 #include "device/discovery.hpp"
-#include "runtime/prepare.hpp"
+#include "runtime/analysis.hpp"
 #include "runtime/run.hpp"
 
 namespace voxql {
 
 struct Session::State {
+  using Start = Task<std::unique_ptr<Engine>>;
+
   explicit State(SessionOptions options) {
     prepareDrivers();
-    starting =
-        std::async(std::launch::async, [options = std::move(options)] { return std::make_shared<Engine>(options); });
+    starting = std::make_shared<Start>([options = std::move(options)] { return std::make_unique<Engine>(options); });
   }
 
-  Engine& engine() const { return *starting.get(); }
+  Engine& engine() const { return *starting->get(); }
 
   /// Does not wait for the device: memory asked for before it has started is ordinary memory.
   ImageAllocator allocator() const {
     return [starting = starting](const Grid& grid, VoxelType type, int channels) {
       try {
-        if (starting.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-          return starting.get()->hostMemory(grid, type, channels);
-        }
+        if (starting->isDone()) return starting->get()->hostMemory(grid, type, channels);
       } catch (const Error&) {
         // The run reports why the device did not start.
       }
@@ -37,12 +36,13 @@ struct Session::State {
 
   /// What run() and plan() share. Only the part that uses the device takes its turn.
   template <typename Action>
-  auto withRun(const Specification& specification, const RunOptions& options, Action action) {
+  auto withRun(const Analysis& analysis, Action action) {
+    analysis.requireValid();
+    const RunOptions& options = analysis.state_->options;
+    const Program& program = analysis.state_->program;
     Result result;
-    const Stopwatch compiling;
-    const Program program = prepareProgram(specification, options, false);
-    result.timing.plan = compiling.milliseconds();
-    result.warnings = program.warnings;
+    result.timing.plan = analysis.state_->milliseconds;
+    result.warnings = program.warningsFor(Audience::run);
 
     Handles handles;
     for (const auto& [name, image] : options.images) {
@@ -64,7 +64,7 @@ struct Session::State {
     }
   }
 
-  std::shared_future<std::shared_ptr<Engine>> starting;
+  std::shared_ptr<const Start> starting;
   std::mutex turn;
 };
 
@@ -74,7 +74,11 @@ Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
 Result Session::run(const Specification& specification, const RunOptions& options) {
-  return state_->withRun(specification, options, [](Run& run) { return run.execute(); });
+  return run(Analysis(specification, options));
+}
+
+Result Session::run(const Analysis& analysis) {
+  return state_->withRun(analysis, [](Run& run) { return run.execute(); });
 }
 
 Result Session::run(const std::string& text, const RunOptions& options) {
@@ -86,7 +90,7 @@ Result Session::runFile(const std::filesystem::path& path, const RunOptions& opt
 }
 
 std::string Session::plan(const Specification& specification, const RunOptions& options, PlanFormat format) {
-  return state_->withRun(specification, options, [format](Run& run) { return run.describe(format); });
+  return state_->withRun(Analysis(specification, options), [format](Run& run) { return run.describe(format); });
 }
 
 ImageHandle Session::upload(const Image& image) {

@@ -3,13 +3,17 @@
 
 KERNEL fill_words(global uint* words, const uint count, const uint value) { FOR_EACH(i, count) words[i] = value; }
 
-// `operation` counts from Op::numberAdd.
+KERNEL set_number(global double* numbers, const double value, const uint out) {
+  if (get_global_id(0) == 0) numbers[out] = value;
+}
+
+// The generated code has a case for each operator that declares code on numbers.
 KERNEL number_operation(global double* numbers, const uint operation, const uint left, const uint right, const uint out) {
   if (get_global_id(0) > 0) return;
   const double a = numbers[left], b = numbers[right];
-  const double results[] = {a + b,  a - b,  a * b,  a / b,  (a < b), a <= b, (a > b),
-                            a >= b, a == b, a != b, a != 0 && b != 0, a != 0 || b != 0, a == 0};
-  numbers[out] = results[operation];
+  switch (operation) {
+#include "generated"
+  }
 }
 
 // One group.

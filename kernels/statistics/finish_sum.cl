@@ -1,8 +1,8 @@
 #include "statistics/exact_sum.cl"
 
-// One group. Joins `count` tallies of `words` words. `form` is a SumForm.
-KERNEL finish_sum(global const long* restrict partials, const uint count, const uint words, const uint form,
-                  global double* numbers, const uint out) {
+// One group. Joins `count` tallies of `words` words.
+KERNEL finish_sum(global const long* restrict partials, const uint count, const uint words, const uint dividesByCount,
+                  const uint ofSquares, global double* numbers, const uint out) {
   // Each of these sums stays with one word of the tally.
   local long shared[GROUP > TALLY_WORDS_WITH_SQUARES ? GROUP : TALLY_WORDS_WITH_SQUARES];
   const uint sums = max((uint)GROUP, words);
@@ -22,5 +22,5 @@ KERNEL finish_sum(global const long* restrict partials, const uint count, const 
   if (get_local_id(0) > 0) return;
   long tally[TALLY_WORDS_WITH_SQUARES];
   for (uint word = 0; word < words; ++word) tally[word] = shared[word];
-  numbers[out] = form == 2 ? tally_deviation(tally) : tally_sum(tally, form == 1);
+  numbers[out] = ofSquares ? tally_deviation(tally) : tally_sum(tally, dividesByCount);
 }

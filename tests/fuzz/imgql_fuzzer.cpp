@@ -1,4 +1,4 @@
-// Any bytes give a Program or an Error, never a crash.
+// Any bytes give a Program, with or without errors, and never a crash.
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
@@ -31,7 +31,7 @@ bool leavesFolder(const std::string& bytes) {
 void requireSound(const Program& program) {
   for (NodeId id = 0; id < program.graph.size(); ++id) {
     const Node& node = program.graph[id];
-    if (std::ranges::any_of(node.operands(), [id](NodeId operand) { return operand >= id; })) std::abort();
+    if (std::ranges::any_of(node.operands, [id](NodeId operand) { return operand >= id; })) std::abort();
     if (node.origin.offset > program.sources.at(node.origin.source).utf8.size()) std::abort();
   }
   for (const Goal& goal : program.goals) {
@@ -54,14 +54,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Specification specification{std::string(data, data + size), "main.imgql"};
   if (leavesFolder(specification.text)) return 0;
 
-  CompileOptions options{.points = {{.settings = {{"KEY", "lib"}, {"KEYS", "$KEY"}}}}, .isCheck = true};
+  CompileOptions options{.points = {{.settings = {{"KEY", "lib"}, {"KEYS", "$KEY"}}}}};
   if (size % 4 == 1) options.points.push_back({{{"KEY", "stdlib"}}, {{"level", "2"}}, "second"});
   if (size % 4 == 2) options.boundImages = options.wanted = {"scan"};
   // libFuzzer writes its corpus and findings under the folder in which it was started.
   std::filesystem::current_path(scratch.folder());
-  try {
-    requireSound(compile(specification, options));
-  } catch (const Error& error) {
+  const Program program = compile(specification, options);
+  requireSound(program);
+  for (const Error& error : program.errors) {
     if (error.cause().empty()) std::abort();
   }
   std::filesystem::current_path(start);

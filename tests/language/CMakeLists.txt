@@ -1,2 +1,2 @@
-voxql_test(graph voxql_graph)
-target_compile_definitions(graph_tests PRIVATE VOXQL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+voxql_test(language voxql_language)
+target_compile_definitions(language_tests PRIVATE VOXQL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -6,14 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "language/reference.hpp"
 #include "language/program.hpp"
 #include "support/text.hpp"
 
 namespace voxql::test {
 
 inline Program compiled(const std::string& text, const CompileOptions& options = {}) {
-  return compile({text, "main.imgql"}, options);
+  Program program = compile({text, "main.imgql"}, options);
+  program.requireValid();
+  return program;
 }
 
 /// Each goal's primitives, as in "near(border)", separated by "; ".
@@ -22,12 +23,13 @@ inline std::string formulas(const Program& program) {
   for (NodeId id = 0; id < program.graph.size(); ++id) {
     const Node& node = program.graph[id];
     std::string text;
-    for (const NodeId operand : node.operands()) text += (text.empty() ? "(" : ", ") + texts[operand];
-    text = fmt::format("{}{}{}", opName(node.op), text, text.empty() ? "" : ")");
-    if (node.op == Op::literal) text = fmt::format("{}", node.value);
-    if (node.type == Type::boolean && node.op == Op::literal) text = node.value == 1 ? "true" : "false";
-    if (node.type == Type::string) text = program.strings.at(static_cast<std::size_t>(node.value));
-    if (node.op == Op::input) text = program.loads.at(static_cast<std::size_t>(node.value)).name;
+    for (const NodeId operand : node.operands) text += (text.empty() ? "(" : ", ") + texts[operand];
+    text = fmt::format("{}{}{}", node.op->name(), text, text.empty() ? "" : ")");
+    if (const auto* number = std::get_if<double>(&node.payload)) text = fmt::format("{}", *number);
+    if (const auto* truth = std::get_if<bool>(&node.payload)) text = fmt::format("{}", *truth);
+    if (const auto* id = std::get_if<StringId>(&node.payload)) text = program.strings.at(static_cast<std::size_t>(*id));
+    if (const auto* id = std::get_if<InputId>(&node.payload))
+      text = program.loads.at(static_cast<std::size_t>(*id)).name;
     texts.push_back(text);
   }
   std::string all;
@@ -42,7 +44,7 @@ inline std::string formulas(const std::string& text, const CompileOptions& optio
 /// The whole message of the Error that compiling gives.
 inline std::string failure(const Specification& specification, const CompileOptions& options = {}) {
   try {
-    compile(specification, options);
+    compile(specification, options).requireValid();
   } catch (const Error& error) {
     return error.what();
   }

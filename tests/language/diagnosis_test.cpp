@@ -82,7 +82,7 @@ TEST_CASE("a number that is spelt with letters yields to a definition") {
 }
 
 TEST_CASE("a check warns of a dot that seems a decimal point") {
-  CHECK(compiled("print \"\" volume(x >.5)").warnings ==
+  CHECK(compiled("print \"\" volume(x >.5)").warningsFor(Audience::run) ==
         std::vector<std::string>{"main.imgql:1:19: the dot belongs to the operator '>.', so this number is 5, not "
                                  "0.5; write '>. 5' or '>. 0.5'"});
 }
@@ -90,7 +90,7 @@ TEST_CASE("a check warns of a dot that seems a decimal point") {
 TEST_CASE("a node's origin is the user's call, not the library's") {
   const Program program = compiled("let a = border\nsave \"a.nii\"  smoothen(a, 2)");
   for (NodeId id = 0; id < program.graph.size(); ++id) {
-    if (program.graph[id].op != Op::pdt) continue;
+    if (program.graph[id].op->name() != "pdt") continue;
     const Location place = program.locate(program.graph[id].origin);
     CHECK(fmt::format("{}:{}:{}", place.file, place.line, place.column) == "main.imgql:2:15");
   }
@@ -98,13 +98,26 @@ TEST_CASE("a node's origin is the user's call, not the library's") {
 
 TEST_CASE("a run warns of precedence, and a check also of faults in unused lets") {
   const std::string text = "let unused = bordre\nprint \"\" 8 - 4 - 2";
-  const std::vector<std::string> warnings = compiled(text, {.isCheck = true}).warnings;
+  const std::vector<std::string> warnings = compiled(text).warningsFor(Audience::check);
   REQUIRE(warnings.size() == 2);
   CHECK(warnings[0] == "main.imgql:2:12: ImgQL has no operator precedence, so this is read as 8 - (4 - 2)");
-  CHECK(compiled(text, {.points = {{}, {}}}).warnings == std::vector{warnings[0]});
+  CHECK(compiled(text, {.points = {{}, {}}}).warningsFor(Audience::run) == std::vector{warnings[0]});
   CHECK(warnings[1] == "main.imgql:1:14: in an unused let: unknown name 'bordre'; did you mean 'border'?");
 
-  const Program many = compiled(repeated("let a = 8 - 4 - 2\n", 150), {.isCheck = true});
+  const Program many = compiled(repeated("let a = 8 - 4 - 2\n", 150));
   CHECK(many.warnings.size() == 100);
-  checkHolds(many.warnings.back(), "50 more");
+  checkHolds(many.warnings.back().notice.cause(), "50 more");
+}
+
+TEST_CASE("one analysis gives the error of each goal, and what the other goals need") {
+  const Program program = compile({"let bad = near(1)\nprint \"a\" volume(bad)\nprint \"b\" volum(tt)\n"
+                                   "save \"c.nii\" bad\nsave \"d.nii\" median(x, -1)\n",
+                                   "main.imgql"},
+                                  {});
+  std::vector<int> lines;
+  for (const Error& error : program.errors) lines.push_back(error.location().line);
+  CHECK(lines == std::vector{1, 3, 5});
+  CHECK(program.goals.size() == 1);
+  CHECK_THROWS_WITH(program.requireValid(), doctest::Contains("also main.imgql:3:11: unknown name 'volum'"));
+  CHECK(compile({repeated("print \"\" nothing\n", 50)}, {}).errors.size() == 20);
 }

@@ -30,7 +30,7 @@ TEST_CASE("an import is looked for in the working directory, beside the importer
       {R"(import "both" import "lib/beside" import "stdlib.imgql" import "RegionCalculus.imgql" let c = p(tt, tt)
           print "" a print "" b)",
        "spec/main.imgql"},
-      {.isCheck = true});
+      {});
   CHECK(formulas(program) == "1; 2");
   CHECK(program.warnings.empty());
   CHECK(program.imports.size() == 3);

@@ -36,10 +36,10 @@ void onSmallStack(std::function<void()> work) {
 }  // namespace
 
 TEST_CASE("macros are lexically scoped") {
-  CHECK(formulas(R"(let k = 1 let f(a) = a + k let k = 2 print "" f(k))") == ".+.(2, 1)");
-  CHECK(formulas(R"(let k = 1 let k = k + k print "" k)") == ".+.(1, 1)");
-  CHECK(formulas(R"(let f(x, near) = x - near print "" f(1, 2))") == ".-.(1, 2)");
-  CHECK(formulas(R"(let @(a, b, c) = (a - b) * c print "" 1 @[3] 2)") == ".*.(.-.(1, 2), 3)");
+  CHECK(formulas(R"(let k = 1 let f(a) = a + k let k = 2 print "" f(k))") == "+(2, 1)");
+  CHECK(formulas(R"(let k = 1 let k = k + k print "" k)") == "+(1, 1)");
+  CHECK(formulas(R"(let f(x, near) = x - near print "" f(1, 2))") == "-(1, 2)");
+  CHECK(formulas(R"(let @(a, b, c) = (a - b) * c print "" 1 @[3] 2)") == "*(-(1, 2), 3)");
 }
 
 TEST_CASE("shadowing a built-in changes nothing that was defined earlier") {
@@ -54,11 +54,11 @@ TEST_CASE("an unused let or argument is neither checked nor expanded") {
     print "" pass(unknown & illTyped & second(1), 7))");
   CHECK(formulas(program) == "7");
   CHECK(program.graph.size() == 1);
-  CHECK(program.warnings.empty());
+  CHECK(program.warningsFor(Audience::run).empty());
 }
 
 TEST_CASE("a macro takes whatever types its body allows") {
-  CHECK(formulas(R"(let twice(a) = a + a print "" twice(1) save "a.nii" twice(x))") == ".+.(1, 1); +(x, x)");
+  CHECK(formulas(R"(let twice(a) = a + a print "" twice(1) save "a.nii" twice(x))") == "+(1, 1); +(x, x)");
 }
 
 TEST_CASE("each call is expanded once for its arguments") {
@@ -70,7 +70,7 @@ TEST_CASE("no depth of input needs a deep stack") {
   constexpr std::size_t depth = 100'000;
   std::string lets = "let a = border\n" + repeated("let a = near(a)\n", depth);
   onSmallStack([&] {
-    const auto nodes = [](const std::string& text) { return compiled(text, {.isCheck = true}).graph.size(); };
+    const auto nodes = [](const std::string& text) { return compiled(text).graph.size(); };
     CHECK(nodes(lets + "save \"a.nii\" a") == depth + 1);
     CHECK(nodes("print \"\" " + repeated("1 - ", depth) + "1") == depth + 1);
     CHECK(nodes("save \"a.nii\" " + repeated("N ", depth) + "border") == depth + 1);

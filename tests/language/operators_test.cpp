@@ -2,72 +2,81 @@
 #include <fstream>
 
 #include "compiled.hpp"
-#include "graph/operator_table.hpp"
+#include "language/builtins.hpp"
+#include "language/reference.hpp"
 
 using namespace voxql;
 using namespace voxql::test;
 
 namespace {
 
-/// Prints or saves `expression`, whichever suits its type.
-Program withValue(const std::string& expression, Type type) {
-  const bool isImage = type == Type::mask || type == Type::image || type == Type::model;
-  return compiled(
-      fmt::format(R"(import "RegionCalculus" load m = "m.nii" {} "a.nii" {})", isImage ? "save" : "print", expression));
+/// Prints or saves `expression`, whichever suits its kind.
+Program withValue(const std::string& expression, ValueKind kind) {
+  return compiled(fmt::format(R"(import "RegionCalculus" load m = "m.nii" {} "a.nii" {})",
+                              holdsVoxels(kind) ? "save" : "print", expression));
 }
 
-std::string sampleOf(Type type) {
-  switch (type) {
-    case Type::number: return "2";
-    case Type::boolean: return "true";
-    case Type::mask: return "border";
-    case Type::image: return "x";
+std::string sampleOf(ValueKind kind) {
+  switch (kind) {
+    case ValueKind::number: return "2";
+    case ValueKind::boolean: return "true";
+    case ValueKind::mask: return "border";
+    case ValueKind::image: return "x";
     default: return "m";
   }
 }
 
-std::string sampleCall(std::string_view name, const Overload& overload) {
+std::string sampleCall(std::string_view name, std::span<const ValueKind> kinds) {
   const bool isSymbol = name[0] < 'a' || name[0] > 'z';
   const auto list = [&](std::size_t first) {
     std::string text;
-    for (const auto& parameter : std::span(overload.parameters).subspan(first)) {
-      text += (text.empty() ? "" : ", ") + sampleOf(parameter.type);
-    }
+    for (const ValueKind kind : kinds.subspan(first)) text += (text.empty() ? "" : ", ") + sampleOf(kind);
     return text;
   };
-  if (overload.parameters.empty()) return std::string(name);
-  if (!isSymbol || overload.parameters.size() == 1) return fmt::format("{}({})", name, list(0));
-  const std::string extras = overload.parameters.size() > 2 ? "[" + list(2) + "]" : "";
-  return fmt::format("{} {}{} {}", sampleOf(overload.parameters[0].type), name, extras,
-                     sampleOf(overload.parameters[1].type));
+  if (kinds.empty()) return std::string(name);
+  if (!isSymbol || kinds.size() == 1) return fmt::format("{}({})", name, list(0));
+  const std::string extras = kinds.size() > 2 ? "[" + list(2) + "]" : "";
+  return fmt::format("{} {}{} {}", sampleOf(kinds[0]), name, extras, sampleOf(kinds[1]));
 }
 
 }  // namespace
 
-TEST_CASE("every name of every row can be called, gives its stated type, and is listed") {
+TEST_CASE("every name of every overload can be called, gives its stated kind, and is listed") {
   const std::string listing = operatorListing();
-  for (const Overload& overload : overloads()) {
-    for (const std::string_view name : overload.names) {
-      const std::string call = sampleCall(name, overload);
-      const Program program = withValue(call, overload.result);
-      const Node& node = program.graph[program.goals.at(0).node];
-      CHECK_MESSAGE(node.type == overload.result, call);
-      if (const std::optional<Op> op = overload.row->meaning.op) CHECK_MESSAGE(node.op == *op, call);
-      CHECK(formulas(program) == formulas(withValue(sampleCall(overload.names.front(), overload), overload.result)));
-      checkHolds(listing, fmt::format(" {} ", name));
+  for (const Overload& overload : Builtins::get().overloads()) {
+    for (const auto choice : {&KindSet::first, &KindSet::last}) {
+      std::vector<ValueKind> kinds;
+      for (const auto& parameter : overload.signature.parameters()) kinds.push_back((parameter.kinds.*choice)());
+      const ValueKind result = overload.signature.result(std::ranges::any_of(kinds, holdsVoxels));
+      for (const std::string& name : overload.names) {
+        const std::string call = sampleCall(name, kinds);
+        const Program program = withValue(call, result);
+        const Node& node = program.graph[program.goals.at(0).node];
+        CHECK_MESSAGE(node.type.kind == result, call);
+        const Operator* const op = overload.primitive;
+        if (op != nullptr)
+          CHECK_MESSAGE(node.op == (name.starts_with(".") && kinds.back() == ValueKind::image && op->mirror != nullptr
+                                        ? op->mirror
+                                        : op),
+                        call);
+        CHECK(formulas(program) == formulas(withValue(sampleCall(overload.names.front(), kinds), result)));
+        checkHolds(listing, fmt::format(" {} ", name));
+      }
     }
-    checkHolds(listing, overload.signature());
+    if (!overload.isDotted) checkHolds(listing, overload.signature.text());
   }
 }
 
-TEST_CASE("every primitive of the language has a row") {
-  for (auto op = static_cast<int>(Op::numberAdd); op <= static_cast<int>(Op::life); ++op) {
-    CHECK(opName(static_cast<Op>(op)) != "internal");
+TEST_CASE("no call fits two overloads") {
+  for (const Builtin& builtin : Builtins::get().operators()) {
+    for (const Overload* one : builtin.overloads) {
+      const auto overlaps = [one](const Overload* other) {
+        return std::ranges::equal(one->signature.parameters(), other->signature.parameters(),
+                                  [](const auto& a, const auto& b) { return (a.kinds.bits & b.kinds.bits) != 0; });
+      };
+      CHECK_MESSAGE(std::ranges::count_if(builtin.overloads, overlaps) == 1, std::string(builtin.name));
+    }
   }
-  CHECK(opName(Op::deviation) == "std");
-  CHECK(opName(Op::closedBall) == "closedBall");
-  CHECK(operandName(Op::gaussian, 1) == "sigma");
-  CHECK(operandName(Op::crossCorrelation, 6) == "bins");
 }
 
 TEST_CASE("different spellings are one node") {
@@ -80,7 +89,7 @@ TEST_CASE("different spellings are one node") {
       {"!=(x, 5)", {"x != 5", "5 != x"}},
       {"+(x, 1)", {"x +. 1", "1 .+ x", "x + 1", "1 + x"}},
       {"-(1, x)", {"1 .- x", "1 - x"}},
-      {"*(x, ./.(1, 3))", {"x /. 3", "x / 3", "(1 / 3) * x"}},
+      {"/(x, 3)", {"x /. 3", "x / 3"}},
       {"/(3, x)", {"3 ./ x", "3 / x"}},
       {"and(border, bconstant(true))", {"border & tt", "and(border, bconstant(true))"}},
       {"not(near(not(border)))", {"I border", "interior(border)", "! N !border"}},
@@ -101,7 +110,7 @@ TEST_CASE("only the operators that give labels depend on lcc and its limit") {
   CHECK(formulas(R"(print "" collect(border, tt) save "a.nii" fillHoles(border))").find("lcc") == std::string::npos);
 }
 
-TEST_CASE("docs/operators.md is the operator table") {
+TEST_CASE("docs/operators.md is what the declarations say") {
   const std::filesystem::path page = VOXQL_SOURCE_DIR "/docs/operators.md";
   if (std::getenv("VOXQL_UPDATE_DOCS") != nullptr) std::ofstream(page) << operatorReference();
   const bool current = Specification::fromFile(page).text == operatorReference();
@@ -113,7 +122,9 @@ TEST_CASE("the specifications that ship with voxql are checked without a warning
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
       const std::filesystem::path& path = entry.path();
       if (path.extension() != ".imgql") continue;
-      CHECK_MESSAGE(compile(Specification::fromFile(path), {.isCheck = true}).warnings.empty(), path.string());
+      const Program program = compile(Specification::fromFile(path), {});
+      CHECK_MESSAGE(program.errors.empty(), path.string());
+      CHECK_MESSAGE(program.warningsFor(Audience::check).empty(), path.string());
     }
   }
 }

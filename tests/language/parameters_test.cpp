@@ -29,13 +29,13 @@ TEST_CASE("a key that is left in a path is named") {
   CHECK(unfilledSettingAdvice("costs $5 or $.nii").empty());
 
   const std::string text = R"(save "$OUT/a.nii" tt)";
-  checkHolds(compiled(text).warnings.at(0), "--set OUT=");
+  checkHolds(compiled(text).warningsFor(Audience::run).at(0), "--set OUT=");
   CHECK(compiled(text, {.points = {{.settings = {{"OUT", "$HOME"}}}}}).warnings.empty());
 }
 
 TEST_CASE("an override takes the type of the literal that it replaces") {
   const std::string text = R"(let k = 1 let t = true let s = "a" let k = k + 1 print "" k print "" t print "" s)";
-  CHECK(formulas(text, withLets({{"k", "-2.5e1"}, {"t", "false"}, {"s", "5 + $K"}})) == ".+.(-25, 1); false; 5 + $K");
+  CHECK(formulas(text, withLets({{"k", "-2.5e1"}, {"t", "false"}, {"s", "5 + $K"}})) == "+(-25, 1); false; 5 + $K");
   for (const char* value : {"", "1 + 1", "0,5", "nan", "true"}) {
     checkHolds(failure(text, withLets({{"k", value}})), "the parameter k needs a number");
   }
@@ -70,8 +70,8 @@ TEST_CASE("loads of one file are one node") {
   const Program program =
       compiled(R"(load a = "m.nii" load b = "m.nii" load a = "n.nii" save "a.nii" a save "b.nii" b)");
   REQUIRE(program.loads.size() == 3);
-  CHECK(program.graph[program.goals.at(0).node].value == 2);
-  CHECK(program.graph[program.goals.at(1).node].value == 0);
+  CHECK(std::get<InputId>(program.graph[program.goals.at(0).node].payload) == InputId{2});
+  CHECK(std::get<InputId>(program.graph[program.goals.at(1).node].payload) == InputId{0});
 }
 
 TEST_CASE("a bound image replaces a load of its name, or needs none") {

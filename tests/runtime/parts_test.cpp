@@ -39,7 +39,7 @@ TEST_CASE("the parts of a launch do each item once, and quick work stays whole")
     device.write(buffer, std::as_bytes(std::span(visits)));
     const std::uint64_t before = device.traffic().launches;
     device.launchInParts({"visit", "visit"}, 3, {count, steps}, {buffer, count});
-    device.read(buffer, std::as_writable_bytes(std::span(visits)));
+    device.read(buffer, std::as_writable_bytes(std::span(visits)), 0);
     CHECK(std::ranges::count(visits, 1U) == count);
     CHECK((device.traffic().launches - before == 1) == (steps == 10));
   }

@@ -83,6 +83,8 @@ struct VOXQL_API Result : Report {
   double number(const std::string& label) const;
 };
 
+class Analysis;
+
 enum class PlanFormat { text, dot };
 
 /// Owns a device, its kernels and its cached results. Calls on one session take turns; separate sessions run
@@ -97,6 +99,7 @@ class VOXQL_API Session {
 
   Result run(const Specification& specification, const RunOptions& options = {});
   Result run(const std::string& text, const RunOptions& options = {});
+  Result run(const Analysis& analysis);
   Result runFile(const std::filesystem::path& path, const RunOptions& options = {});
 
   /// What `run` would launch, without building or computing anything.
@@ -140,7 +143,26 @@ struct Outline {
   std::vector<std::string> warnings;
 };
 
-/// Parses and type-checks with no image and no device, on any thread. Throws Error.
+/// A specification that is parsed and type-checked for one set of options, with no image and no device, on any thread.
+/// It can be inspected and then run, as often as wished, without reading its sources again.
+class VOXQL_API Analysis {
+ public:
+  explicit Analysis(const Specification& specification, RunOptions options = {});
+
+  /// Up to 20. Session::run throws the first.
+  const std::vector<Error>& errors() const;
+  /// Throws that Error, if there is one.
+  void requireValid() const;
+  /// As much as the errors let be known.
+  Outline outline() const;
+
+ private:
+  friend class Session;
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+/// The outline of a valid specification. Throws Error.
 VOXQL_API Outline check(const Specification& specification, const RunOptions& options = {});
 
 /// Every OpenCL device, usable or not. Throws Error, saying what to install, if there is none.

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "ops/distance/distance.hpp"
-#include "ops/operator.hpp"
 #include "ops/distance/metric.hpp"
+#include "ops/operator.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 namespace {
 
 constexpr std::uint32_t longestHalfChord = 32;
@@ -57,8 +57,8 @@ Buffer dilateBits(const Call& call, std::vector<Chord> chords, const Shortcuts& 
   const Buffer table = call.queue.constant(std::as_bytes(std::span(chords)));
   Buffer out = call.newMask();
   call.queue.launch({"distance/ball", "dilate_by_ball"}, (pieces + piecesEach - 1) / piecesEach,
-                     {layout, call[0].buffer, flipOf(call), table, static_cast<std::uint32_t>(chords.size()),
-                      shortcuts.fields, shortcuts.bands, shortcuts.covered, out});
+                    {layout, call[0].buffer, flipOf(call), table, static_cast<std::uint32_t>(chords.size()),
+                     shortcuts.fields, shortcuts.bands, shortcuts.covered, out});
   return out;
 }
 
@@ -66,7 +66,7 @@ Buffer dilateBits(const Call& call, std::vector<Chord> chords, const Shortcuts& 
 Shortcuts findShortcuts(const Call& call, const Metric& metric, std::uint64_t square) {
   const Buffer bands = call.queue.allocate(sizeof(std::uint64_t) * call.layout.depth);
   call.queue.launch({"distance/ball", "find_bands"}, call.layout.depth,
-                     {call.layout, call[0].buffer, flipOf(call), bands});
+                    {call.layout, call[0].buffer, flipOf(call), bands});
   const std::uint32_t reachY = metric.reach(1, square), reachZ = metric.reach(2, square);
   const std::uint32_t stride = std::max(reachY, reachZ) / 3;
   return {{1, reachY, reachZ}, bands, dilateBits(call, chordsOf(call.layout, metric, square, stride))};
@@ -75,11 +75,9 @@ Shortcuts findShortcuts(const Call& call, const Metric& metric, std::uint64_t sq
 /// With a ball of one voxel, a dilation just negates where it is asked to.
 Buffer operandOf(const Call& call) { return call.negated ? dilateBits(call, {Chord{}}) : call[0].buffer; }
 
-}  // namespace
-
-Field lower::ball(const Call& call) {
-  const float furthest = furthestWithin(call[1].value, call.node.op == Op::openBall);
-  if (!(furthest >= 0)) return {call.newFilled(call.layout.words)};
+Field dilateByBall(const Call& call) {
+  const float furthest = furthestWithin(call[1].value, &call.op == &openBall);
+  if (!(furthest >= 0)) return {newFilled(call.queue, call.layout.words)};
 
   const Metric metric(call.grid);
   const std::uint64_t square = metric.squareWithin(furthest);
@@ -91,8 +89,31 @@ Field lower::ball(const Call& call) {
 
   const Buffer distances = distanceTransform(call, {.sites = operandOf(call), .cutoff = square});
   const Buffer out = call.newMask();
-  call.launchOver({"distance/near_enough", "keep_near_enough"}, call.layout.octets(), {call.layout, distances, furthest, out});
+  call.launchOver({"distance/near_enough", "keep_near_enough"}, call.layout.octets(),
+                  {call.layout, distances, furthest, out});
   return {out};
 }
 
-}  // namespace voxql
+}  // namespace
+
+const Operator closedBall{
+    .names = "closedBall",
+    .signature = "(a: mask, radius: number) -> mask",
+    .topic = Topic::internal,
+    .help = "pdt(a) <= radius.",
+    .rules = {{"radius", mustBe::anything}},
+    .takesNegation = true,
+    .lower = dilateByBall,
+};
+
+const Operator openBall{
+    .names = "openBall",
+    .signature = "(a: mask, radius: number) -> mask",
+    .topic = Topic::internal,
+    .help = "pdt(a) < radius.",
+    .rules = {{"radius", mustBe::anything}},
+    .takesNegation = true,
+    .lower = dilateByBall,
+};
+
+}  // namespace voxql::ops

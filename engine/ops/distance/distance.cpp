@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "ops/operator.hpp"
 #include "ops/distance/metric.hpp"
+#include "ops/operator.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 namespace {
 
 /// `Pass` of kernels/distance/distance_pass.cl.
@@ -87,22 +87,31 @@ Buffer distanceTransform(const Call& call, const DistanceRequest& request) {
                          axis == lastAxis && request.inside,
                          static_cast<std::uint32_t>(shape.lines)};
     call.queue.launch(shape.kernel, shape.groups,
-                       {layout, pass, flanks, squares, request.inside ? request.inside : request.sites, distances,
-                        shape.tileBytes > 0 ? Argument(LocalMemory{shape.tileBytes}) : Argument(stacks)});
+                      {layout, pass, flanks, squares, request.inside ? request.inside : request.sites, distances,
+                       shape.tileBytes > 0 ? Argument(LocalMemory{shape.tileBytes}) : Argument(stacks)});
   }
   return distances;
 }
 
-namespace lower {
+const Operator dt{
+    .names = "dt",
+    .signature = "(a: mask) -> image",
+    .topic = Topic::distances,
+    .help = "The distance to the nearest voxel of a outside its interior; negative inside a.",
+    .lower = [](const Call& call) -> Field {
+      const Buffer rim = call.newMask();
+      call.launchOver({"distance/rim", "find_rim"}, call.layout.words, {call.layout, call[0].buffer, rim});
+      return {distanceTransform(call, {rim, call[0].buffer})};
+    },
+};
 
-Field dt(const Call& call) {
-  const Buffer& mask = call[0].buffer;
-  const Buffer rim = call.newMask();
-  call.launchOver({"distance/rim", "find_rim"}, call.layout.words, {call.layout, mask, rim});
-  return {distanceTransform(call, {rim, mask})};
-}
+const Operator pdt{
+    .names = "pdt",
+    .signature = "(a: mask) -> image",
+    .topic = Topic::distances,
+    .help = "The distance to the nearest voxel of a; 0 inside it.",
+    .isNeverNegative = true,
+    .lower = [](const Call& call) { return Field{distanceTransform(call, {call[0].buffer})}; },
+};
 
-Field pdt(const Call& call) { return {distanceTransform(call, {call[0].buffer})}; }
-
-}  // namespace lower
-}  // namespace voxql
+}  // namespace voxql::ops

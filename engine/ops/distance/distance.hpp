@@ -2,9 +2,11 @@
 
 #include <limits>
 
-#include "ops/call.hpp"
+#include "ops/operator.hpp"
 
-namespace voxql {
+namespace voxql::ops {
+
+extern const Operator dt, pdt, closedBall, openBall;
 
 struct DistanceRequest {
   Buffer sites;
@@ -17,4 +19,4 @@ struct DistanceRequest {
 /// A float image of the distance to the nearest site.
 Buffer distanceTransform(const Call& call, const DistanceRequest& request);
 
-}  // namespace voxql
+}  // namespace voxql::ops

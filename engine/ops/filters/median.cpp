@@ -1,7 +1,7 @@
 #include "core/limits.hpp"
-#include "ops/operator.hpp"
+#include "ops/leaves.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 namespace {
 
 static_assert((2 * limits::medianRadius + 1) * (2 * limits::medianRadius + 1) < 1 << 15,
@@ -35,17 +35,38 @@ void medianBySearch(const Call& call, const Field& image, std::uint32_t radius, 
 
 }  // namespace
 
-Field lower::median(const Call& call) {
-  const Field& image = call[0];
-  const auto radius = static_cast<std::uint32_t>(call[1].value);
-  if (radius == 0) return image;
-  Field result{call.newImage(image.storage), image.storage};
-  if (radius == 1) {
-    medianByNetwork(call, image, result.buffer);
-  } else {
-    medianBySearch(call, image, radius, result.buffer);
-  }
-  return result;
-}
+const Operator median{
+    .names = "median",
+    .signature = "(u: image, radius: number) -> image",
+    .topic = Topic::filters,
+    .help = "The median of the box.",
+    .rules = {{"radius", mustBe::whole, limits::medianRadius}},
+    .keepsStorage = true,
+    .lower = [](const Call& call) -> Field {
+      const Field& image = call[0];
+      const auto radius = static_cast<std::uint32_t>(call[1].value);
+      if (radius == 0) return image;
+      Field result{call.newImage(image.storage), image.storage};
+      if (radius == 1) {
+        medianByNetwork(call, image, result.buffer);
+      } else {
+        medianBySearch(call, image, radius, result.buffer);
+      }
+      return result;
+    },
+};
 
-}  // namespace voxql
+const Operator medianOfChannels{
+    .names = "median",
+    .signature = "(m: model, radius: number) -> model",
+    .topic = Topic::filters,
+    .help = "The median of the box, in each channel.",
+    .rules = median.rules,
+    .lower = expansion([](Term term) {
+      std::vector<Term> channels = channelsOf(term[0]);
+      for (Term& each : channels) each = median(each, term[1]);
+      return compose(channels);
+    }),
+};
+
+}  // namespace voxql::ops

@@ -7,7 +7,7 @@
 #include "core/limits.hpp"
 #include "ops/operator.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 namespace {
 
 /// Up to here a box filter is faster when it visits the whole window.
@@ -112,8 +112,8 @@ std::vector<double> gaussianWeights(const Call& call, std::uint32_t axis) {
   const double sigma = call[1].value / call.grid.spacing[axis];
   const double reach = std::floor(4 * sigma + 0.5);
   if (reach > limits::filterRadius) {
-    call.refuse(1, fmt::format("is {}, which reaches {} voxels, past the limit of {}", call[1].value, reach,
-                               limits::filterRadius));
+    call.op.refuse(1, fmt::format("is {}, which reaches {} voxels, past the limit of {}", call[1].value, reach,
+                                  limits::filterRadius));
   }
   std::vector<double> weights{1};
   for (int step = 1; step <= reach; ++step) weights.push_back(std::exp(-0.5 * step * step / (sigma * sigma)));
@@ -122,31 +122,60 @@ std::vector<double> gaussianWeights(const Call& call, std::uint32_t axis) {
 
 }  // namespace
 
-namespace lower {
+const Operator meanFilter{
+    .names = "meanFilter",
+    .signature = "(u: image, radius: number) -> image",
+    .topic = Topic::filters,
+    .help = "The mean of the box.",
+    .rules = {{"radius", mustBe::whole, limits::filterRadius}},
+    .lower =
+        [](const Call& call) {
+          return boxFilter(call, {false, 1 / (2 * call[1].value + 1)});
+        },
+};
 
-Field meanFilter(const Call& call) { return boxFilter(call, {false, 1 / (2 * call[1].value + 1)}); }
+const Operator minFilter{
+    .names = "minFilter",
+    .signature = "(u: image, radius: number) -> image",
+    .topic = Topic::filters,
+    .help = "The least value in the box.",
+    .rules = meanFilter.rules,
+    .keepsStorage = true,
+    .lower =
+        [](const Call& call) {
+          return boxFilter(call, {true, 1});
+        },
+};
 
-Field extremeFilter(const Call& call) { return boxFilter(call, {true, call.node.op == Op::maxFilter ? -1.0 : 1.0}); }
+const Operator maxFilter{
+    .names = "maxFilter",
+    .signature = "(u: image, radius: number) -> image",
+    .topic = Topic::filters,
+    .help = "The greatest value in the box.",
+    .rules = meanFilter.rules,
+    .keepsStorage = true,
+    .lower =
+        [](const Call& call) {
+          return boxFilter(call, {true, -1});
+        },
+};
 
-Field gaussian(const Call& call) {
-  Field image = call[0];
-  for (const std::uint32_t axis : passOrder) {
-    std::vector<double> weights = gaussianWeights(call, axis);
-    if (axis != 0 && weights.size() == 1) continue;
-    const double total = 2 * std::accumulate(weights.begin(), weights.end(), 0.0) - weights[0];
-    image = windowPass(call, image, axis, {false, 1 / total}, std::move(weights));
-  }
-  return image;
-}
+const Operator gaussian{
+    .names = "gaussian",
+    .signature = "(u: image, sigma: number) -> image",
+    .topic = Topic::filters,
+    .help = "A Gaussian blur, with sigma in mm, cut off at 4 sigma.",
+    .rules = {{"sigma", mustBe::positive}},
+    .lower = [](const Call& call) -> Field {
+      Field image = call[0];
+      for (const std::uint32_t axis : passOrder) {
+        std::vector<double> weights = gaussianWeights(call, axis);
+        if (axis != 0 && weights.size() == 1) continue;
+        const double total = 2 * std::accumulate(weights.begin(), weights.end(), 0.0) - weights[0];
+        image = windowPass(call, image, axis, {false, 1 / total}, std::move(weights));
+      }
+      return image;
+    },
+};
 
-Field gradient(const Call& call) {
-  const Field& image = call[0];
-  const auto& spacing = call.grid.spacing;
-  Buffer out = call.newImage();
-  call.launchOver({"filters/gradient", "gradient", voxelDefine(image.storage)}, call.layout.paddedVoxels() / filterLanes,
-                  {call.layout, image.buffer, 0.5 / spacing[0], 0.5 / spacing[1], 0.5 / spacing[2], out});
-  return {std::move(out)};
-}
-
-}  // namespace lower
-}  // namespace voxql
+}  // namespace voxql::ops

@@ -1,17 +1,11 @@
 #include <algorithm>
 
+#include "core/limits.hpp"
 #include "ops/operator.hpp"
 
-namespace voxql::lower {
+namespace voxql::ops {
 
-Field neighbours(const Call& call) {
-  Buffer counts = call.newImage();
-  call.launchOver({"morphology/neighbours", "count_neighbours"}, call.layout.octets(),
-                  {call.layout, call[0].buffer, counts});
-  return {std::move(counts)};
-}
-
-Field life(const Call& call) {
+static Field playLife(const Call& call) {
   const Layout& layout = call.layout;
   // Long strips read fewer rows twice, but a small board needs short ones to fill a GPU.
   const std::uint32_t stripRows = call.queue.capabilities().cpuShape ? 16 : std::clamp(layout.words >> 18, 1U, 8U);
@@ -30,4 +24,13 @@ Field life(const Call& call) {
   return {std::move(board)};
 }
 
-}  // namespace voxql::lower
+const Operator life{
+    .names = "life",
+    .signature = "(a: mask, steps: number) -> mask",
+    .topic = Topic::filters,
+    .help = "Conway's Game of Life (B3/S23), with each z slice a torus.",
+    .rules = {{"steps", mustBe::whole, limits::lifeSteps}},
+    .lower = playLife,
+};
+
+}  // namespace voxql::ops

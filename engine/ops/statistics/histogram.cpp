@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "core/limits.hpp"
 #include "ops/operator.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 
 Buffer countBins(const Call& call, const BoundFormula& chain, const Binning& binning) {
   const Capabilities& device = call.queue.capabilities();
@@ -24,15 +25,22 @@ Buffer countBins(const Call& call, const BoundFormula& chain, const Binning& bin
   // Each group clears and merges its window, which must not outweigh its share of the voxels.
   const std::size_t groups =
       std::min(call.queue.fewGroupsFor(call.layout.octets()), call.layout.octets() / windowSize * 2 + 1);
-  Buffer counts = call.newFilled(binning.count + 1);
+  Buffer counts = newFilled(call.queue, binning.count + 1);
   call.launchWith(chain, {"statistics/histogram", "count_bins", rule}, groups,
                   {call.layout, parameters, binning.ends, LocalMemory{4 * std::size_t{windowSize}}, counts});
   return counts;
 }
 
-Field lower::histogram(const Call& call) {
-  const auto count = static_cast<std::uint32_t>(call[4].value);
-  return {countBins(call, call.formula, {Binning::Rule::even, count, call.numbers, call[2].slot, call[3].slot})};
-}
+const Operator histogram{
+    .names = "histogram",
+    .signature = "(u: image, a: mask, lo: number, hi: number, bins: number) -> list",
+    .topic = Topic::statistics,
+    .help = "How many voxels of a fall in each bin.",
+    .rules = {{"bins", mustBe::wholePositive, limits::bins}},
+    .lower = reduction([](const Call& call) -> Field {
+      const auto count = static_cast<std::uint32_t>(call[4].value);
+      return {countBins(call, call.formula, {Binning::Rule::even, count, call.numbers, call[2].slot, call[3].slot})};
+    }),
+};
 
-}  // namespace voxql
+}  // namespace voxql::ops

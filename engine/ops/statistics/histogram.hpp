@@ -2,7 +2,7 @@
 
 #include "ops/call.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 
 struct Binning {
   enum class Rule { even, otsu, wholeValues };
@@ -20,4 +20,4 @@ struct Binning {
 /// The 32-bit counts of a formula's values in its mask, and after them a 0.
 Buffer countBins(const Call& call, const BoundFormula& chain, const Binning& binning);
 
-}  // namespace voxql
+}  // namespace voxql::ops

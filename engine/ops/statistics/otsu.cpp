@@ -1,10 +1,11 @@
-#include "ops/statistics/histogram.hpp"
+#include "core/limits.hpp"
 #include "ops/operator.hpp"
-#include "ops/statistics/reductions.hpp"
+#include "ops/statistics/histogram.hpp"
+#include "ops/statistics/range.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 
-Field lower::otsu(const Call& call) {
+static Field aboveOtsuThreshold(const Call& call) {
   const Field& image = call[0];
   const Buffer& mask = call[1].buffer;
   const auto count = static_cast<std::uint32_t>(call[2].value);
@@ -23,4 +24,13 @@ Field lower::otsu(const Call& call) {
   return {out};
 }
 
-}  // namespace voxql
+const Operator otsu{
+    .names = "otsu",
+    .signature = "(u: image, a: mask, bins: number) -> mask",
+    .topic = Topic::statistics,
+    .help = "The voxels of a above Otsu's threshold for u over a, as ITK places it.",
+    .rules = {{"bins", mustBe::atLeastOne, limits::bins}},
+    .lower = aboveOtsuThreshold,
+};
+
+}  // namespace voxql::ops

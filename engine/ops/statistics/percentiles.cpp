@@ -1,9 +1,9 @@
-#include "ops/statistics/histogram.hpp"
 #include "ops/operator.hpp"
-#include "ops/statistics/reductions.hpp"
+#include "ops/statistics/histogram.hpp"
+#include "ops/statistics/scan.hpp"
 #include "ops/statistics/sort.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 namespace {
 
 Buffer rankWholeValues(const Call& call, const Field& image, const Buffer& mask) {
@@ -34,11 +34,16 @@ Buffer rankFloats(const Call& call, const Buffer& image, const Buffer& mask) {
 
 }  // namespace
 
-Field lower::percentiles(const Call& call) {
-  const Field& image = call[0];
-  const Buffer& mask = call[1].buffer;
-  return {image.storage == Storage::float32 ? rankFloats(call, image.buffer, mask)
-                                            : rankWholeValues(call, image, mask)};
-}
+const Operator percentiles{
+    .names = "percentiles",
+    .signature = "(u: image, a: mask, c: number) -> image",
+    .topic = Topic::statistics,
+    .help = "Each voxel's rank in a: (lower values + c * equal values) / count; -1 outside a and at NaN.",
+    .lower = [](const Call& call) -> Field {
+      const bool isWhole = call[0].storage != Storage::float32;
+      return {isWhole ? rankWholeValues(call, call[0], call[1].buffer)
+                      : rankFloats(call, call[0].buffer, call[1].buffer)};
+    },
+};
 
-}  // namespace voxql
+}  // namespace voxql::ops

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "ops/statistics/reductions.hpp"
+#include "ops/statistics/scan.hpp"
 
 namespace voxql {
 
@@ -13,7 +13,8 @@ SortedKeys sortValues(const Call& call, const Buffer& image, const Buffer& mask)
   const std::size_t keysEach = device.cpuShape ? 1 << 16 : 16;
   const std::size_t tile = keysEach * device.group;
   const std::size_t tiles = (call.grid.voxelCount() + tile - 1) / tile;
-  const Kernel gather{"statistics/sort", "gather_keys", fmt::format("-DDIGIT_BITS={} -DKEYS_EACH={}", digitBits, keysEach)};
+  const Kernel gather{"statistics/sort", "gather_keys",
+                      fmt::format("-DDIGIT_BITS={} -DKEYS_EACH={}", digitBits, keysEach)};
 
   const Buffer offsets = prefixSums(call, mask, call.layout.words, Summed::setBits);
   Buffer keys = call.newImage();

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "core/limits.hpp"
-#include "ops/statistics/histogram.hpp"
 #include "ops/operator.hpp"
+#include "ops/statistics/histogram.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 namespace {
 
 /// `Box` of kernels/texture/pearson.cl.
@@ -36,8 +36,8 @@ CorrelationBox correlationBox(const Call& call) {
   for (int axis = 0; axis < call.grid.dimension; ++axis) {
     const double radius = std::max(1.0, std::nearbyint(call[0].value / call.grid.spacing[axis]));
     if (radius > limits::correlationRadius) {
-      call.refuse(0, fmt::format("is {} voxels along an axis, which is past the limit of {}", radius,
-                                 limits::correlationRadius));
+      call.op.refuse(0, fmt::format("is {} voxels along an axis, which is past the limit of {}", radius,
+                                    limits::correlationRadius));
     }
     box.radii[axis] = static_cast<std::uint32_t>(std::min(radius, static_cast<double>(call.grid.size[axis] - 1)));
   }
@@ -78,7 +78,7 @@ Buffer slideFacesOnGpu(const Call& call, const CorrelationBox& box, const Binned
   const std::size_t tiles = width <= device.group ? 1 : (width - overlap - 1) / (device.group - overlap) + 1;
   Buffer out = call.newImage();
   call.queue.launch({"texture/correlation_faces_gpu", "correlate_faces"}, tiles * call.layout.depth * box.stretches,
-                     {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{localBytes}, out});
+                    {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{localBytes}, out});
   return out;
 }
 
@@ -136,15 +136,13 @@ Buffer slideVoxels(const Call& call, const CorrelationBox& box, const BinnedImag
   const std::uint64_t held = 3 * (layout.imageBytes() + layout.maskBytes()) + image.bins.bytes() + image.target.bytes();
   const std::size_t budget = std::min<std::uint64_t>(256 << 20, scratchBudget(call.queue, 8, held));
   groups = std::clamp<std::size_t>(budget / (4 * wordsEach * group), 1, groups);
-  const Buffer counts = call.newFilled(groups * group * wordsEach);
+  const Buffer counts = newFilled(call.queue, groups * group * wordsEach);
   call.queue.launchInParts({"texture/correlation", "correlate", box.binDefine(), {}, group}, groups, work,
-                            {layout, box, image.bins, mixed, image.target, image.targetSums, counts, out});
+                           {layout, box, image.bins, mixed, image.target, image.targetSums, counts, out});
   return out;
 }
 
-}  // namespace
-
-Field lower::crossCorrelation(const Call& call) {
+Field correlate(const Call& call) {
   const CorrelationBox box = correlationBox(call);
   const BinnedImage image = binImage(call, box);
   // Sliding by faces costs more with more bins, so it serves only bins that fit in a byte. It keeps a box's counts in
@@ -156,4 +154,15 @@ Field lower::crossCorrelation(const Call& call) {
   return {slideVoxels(call, box, image)};
 }
 
-}  // namespace voxql
+}  // namespace
+
+const Operator crossCorrelation{
+    .names = "crossCorrelation",
+    .signature = "(radius: number, u: image, v: image, a: mask, lo: number, hi: number, bins: number) -> image",
+    .topic = Topic::statistics,
+    .help = "Pearson's correlation of u's histogram in a box around each voxel with v's histogram over a.",
+    .rules = {{"radius", mustBe::notNegative}, {"bins", mustBe::atLeastOne, limits::bins}},
+    .lower = correlate,
+};
+
+}  // namespace voxql::ops

@@ -3,10 +3,18 @@
 #include <span>
 #include <vector>
 
-#include "device/device.hpp"
+#include "device/queue.hpp"
 #include "ops/field.hpp"
 
 namespace voxql {
+
+/// What a file's header says, which is all that planning needs.
+struct ImageHeader {
+  Grid grid;
+  VoxelType type = VoxelType::float32;
+  /// 0 for a file that is missing, and that nothing needs.
+  int channels = 0;
+};
 
 struct UploadedImage {
   std::vector<Field> channels;
@@ -17,13 +25,13 @@ struct UploadedImage {
 };
 
 /// One padded field for each channel, in the narrowest storage that holds the image's type.
-UploadedImage uploadImage(Device& device, const Image& image);
+/// Here and below, `voxels` is null where the launches are only recorded.
+UploadedImage uploadImage(Queue& queue, const ImageHeader& image, const std::byte* voxels);
 
 /// A mask as bytes of 0 and 1, or number images as the float32 channels of one image.
-Image downloadImage(Device& device, const Grid& grid, std::span<const Field> channels, bool isMask,
-                    const ImageAllocator& allocate);
+void downloadImage(Queue& queue, const Grid& grid, std::span<const Field> channels, bool isMask, std::byte* voxels);
 
 /// Whether two uploaded channels hold the same bits.
-bool sameVoxels(Device& device, const Buffer& a, const Buffer& b);
+bool sameVoxels(Queue& queue, const Buffer& a, const Buffer& b);
 
 }  // namespace voxql

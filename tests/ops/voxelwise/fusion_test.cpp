@@ -2,8 +2,8 @@
 #include <set>
 
 #include "language/program.hpp"
-#include "passes/plan.hpp"
 #include "ops/trial.hpp"
+#include "passes/plan.hpp"
 
 namespace voxql::test {
 
@@ -21,13 +21,12 @@ TEST_CASE("logic that never repeats itself compiles few programs, and a chain th
     text += fmt::format("print \"\" volume(abs(x - {}) > 2)\n", level + 1);
 
   const Program program = compile({text, "main.imgql"}, {});
-  std::vector<NodeId> outputs;
-  for (const Goal& goal : program.goals) outputs.push_back(goal.node);
-  const Plan plan = makePlan(program.graph, outputs, {.grid = Grid::plane(8, 8), .memoryLimit = 1 << 20});
+  const Plan plan =
+      makePlan(program.goalNodes(), {.written = program.graph, .grids = {Grid::plane(8, 8)}, .memoryLimit = 1 << 20});
   std::set<std::string> sources;
   for (const Step& step : plan.steps) {
     if (step.formula) sources.insert(step.formula->source);
-    CHECK(plan.graph[step.node].op != Op::abs);
+    CHECK(plan.graph[step.node].op->name() != "abs");
   }
   CHECK(sources.size() < 30);
 }

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <vector>
-
 #include "language/program.hpp"
 #include "voxql/session.hpp"
 
 namespace voxql {
 
-/// Compiles, and makes every check that needs no image. Throws Error.
-Program prepareProgram(const Specification& specification, const RunOptions& options, bool isCheck);
-
-std::vector<NodeId> goalNodes(const Program& program);
+struct Analysis::State {
+  RunOptions options;
+  Program program;
+  double milliseconds = 0;
+};
 
 /// Throws Error at a `save` whose format cannot hold this grid.
 void requireSavable(const Program& program, const Grid& grid);

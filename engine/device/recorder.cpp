@@ -1,0 +1,34 @@
+#include "device/recorder.hpp"
+
+#include "device/buffer_pool.hpp"
+
+namespace voxql {
+
+void Recorder::inParts(std::uint64_t count, const std::function<void(Part)>& enqueue) {
+  if (count > 1) parts += count;
+  enqueue({});
+}
+
+std::uint64_t Recorder::memoryNeededBy(const std::function<void()>& work) {
+  const std::uint64_t before = peak_ = held_;
+  work();
+  return peak_ - before;
+}
+
+Buffer Recorder::obtain(std::size_t bytes) {
+  const std::size_t capacity = BufferPool::capacityFor(bytes);
+  held_ += capacity;
+  peak_ = std::max(peak_, held_);
+  const auto release = [this](const DeviceBlock* block) {
+    held_ -= block->capacity;
+    delete block;
+  };
+  return {std::shared_ptr<DeviceBlock>(new DeviceBlock{nullptr, capacity}, release), bytes};
+}
+
+void Recorder::enqueue(const Kernel& kernel, std::span<const Argument>, LaunchRecord record) {
+  launches.emplace_back(std::move(record)).kernel = kernel.name;
+  device_.expect(kernel);
+}
+
+}  // namespace voxql

@@ -1,0 +1,32 @@
+#include "ops/signature.hpp"
+
+#include <fmt/core.h>
+
+namespace voxql {
+
+std::string KindSet::text() const {
+  const std::string name(nameOf(first()));
+  return first() == last() ? name : name + "|" + KindSet{bits & (bits - 1)}.text();
+}
+
+bool Signature::accepts(std::span<const ValueKind> arguments) const {
+  return std::ranges::equal(parameters(), arguments, &KindSet::has, &Parameter::kinds);
+}
+
+Signature Signature::narrowed(std::span<const ValueKind> arguments) const {
+  Signature narrow = *this;
+  for (std::size_t index = 0; index < count_; ++index)
+    narrow.parameters_[index].kinds = KindSet::only(arguments[index]);
+  narrow.result_ = KindSet::only(result(std::ranges::any_of(arguments, holdsVoxels)));
+  return narrow;
+}
+
+std::string Signature::text() const {
+  std::string text;
+  for (const auto& [name, kinds] : parameters()) {
+    text += fmt::format("{}{}: {}", text.empty() ? "(" : ", ", name, kinds.text());
+  }
+  return (text.empty() ? "" : text + ") -> ") + result_.text();
+}
+
+}  // namespace voxql

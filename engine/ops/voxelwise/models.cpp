@@ -1,0 +1,78 @@
+#include "ops/leaves.hpp"
+#include "ops/voxelwise/voxelwise.hpp"
+
+namespace voxql::ops {
+
+template <std::size_t Index>
+static Term colourChannel(Term term) {
+  const std::vector<Term> channels = channelsOf(term[0]);
+  return channels[channels.size() >= 3 ? Index : 0];
+}
+
+static Term fromChannels(Term term) { return compose(term.operands()); }
+
+const Operator intensity{
+    .names = "intensity",
+    .signature = "(m: model) -> image",
+    .topic = Topic::models,
+    .help = "The grey channel, or 0.2126 red + (0.7152 green + 0.0722 blue).",
+    .lower = expansion([](Term term) {
+      const std::vector<Term> channels = channelsOf(term[0]);
+      if (channels.size() < 3) return channels[0];
+      const Term red = multiply(channels[0], term.literal(0.2126)), green = multiply(channels[1], term.literal(0.7152));
+      return add(red, add(green, multiply(channels[2], term.literal(0.0722))));
+    }),
+};
+
+const Operator red{
+    .names = "red",
+    .signature = "(m: model) -> image",
+    .topic = Topic::models,
+    .help = "The red channel, or the grey one.",
+    .lower = expansion(colourChannel<0>),
+};
+
+const Operator green{
+    .names = "green",
+    .signature = "(m: model) -> image",
+    .topic = Topic::models,
+    .help = "The green channel, or the grey one.",
+    .lower = expansion(colourChannel<1>),
+};
+
+const Operator blue{
+    .names = "blue",
+    .signature = "(m: model) -> image",
+    .topic = Topic::models,
+    .help = "The blue channel, or the grey one.",
+    .lower = expansion(colourChannel<2>),
+};
+
+const Operator alpha{
+    .names = "alpha",
+    .signature = "(m: model) -> image",
+    .topic = Topic::models,
+    .help = "The opacity channel; 255 if there is none.",
+    .lower = expansion([](Term term) {
+      const std::vector<Term> channels = channelsOf(term[0]);
+      return channels.size() % 2 == 0 ? channels.back() : fillImage(term.literal(255.0));
+    }),
+};
+
+const Operator rgb{
+    .names = "rgb",
+    .signature = "(r: image, g: image, b: image) -> model",
+    .topic = Topic::models,
+    .help = "A colour model from its channels.",
+    .lower = expansion(fromChannels),
+};
+
+const Operator rgba{
+    .names = "rgba",
+    .signature = "(r: image, g: image, b: image, alpha: image) -> model",
+    .topic = Topic::models,
+    .help = "A colour model with opacity.",
+    .lower = expansion(fromChannels),
+};
+
+}  // namespace voxql::ops

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ops/operator.hpp"
+
+/// Those of this family that others' rules are written with.
+namespace voxql::ops {
+
+extern const Operator fillMask, maskAnd, maskOr, maskNot;
+extern const Operator fillImage, overlay;
+extern const Operator add, subtract, multiply, divide, abs, equal;
+
+/// The constant at every voxel of a fillMask or a fillImage.
+inline std::optional<double> filling(Term term) {
+  return term.is(fillMask) || term.is(fillImage) ? term[0].constant() : std::nullopt;
+}
+inline bool isPositiveZero(std::optional<double> value) { return value && *value == 0 && !std::signbit(*value); }
+inline Term filledMask(Term beside, bool full) { return fillMask(beside.literal(full)); }
+inline Term negation(Term mask) { return mask.is(maskNot) ? mask[0] : maskNot(mask); }
+
+}  // namespace voxql::ops

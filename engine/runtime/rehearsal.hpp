@@ -1,0 +1,12 @@
+#pragma once
+
+#include "device/recorder.hpp"
+#include "runtime/cache_view.hpp"
+
+namespace voxql {
+
+/// Records a plan's launches, each tagged with its step. Throws NodeError for an operator that cannot fit in memory.
+/// `cache` may be null if the plan takes nothing from it.
+void rehearse(Recorder& recorder, const Plan& plan, const CacheView* cache);
+
+}  // namespace voxql

@@ -1,0 +1,66 @@
+#include "runtime/steps.hpp"
+
+#include <fmt/core.h>
+
+namespace voxql {
+
+Field enqueueStep(Queue& queue, const Plan& plan, const Step& step, const StepOperands& operands) {
+  const Node& node = plan.graph[step.node];
+  const NumberPlace& place = plan.numbers[step.node];
+  if (place.source == NumberPlace::Source::host) {
+    queue.launch(numberKernel("set_number"), 1, {operands.numbers, operands.value(step.node), place.slot});
+    return {};
+  }
+  Call call{.queue = queue,
+            .op = *node.op,
+            .operands = std::vector<Operand>(node.operands.size()),
+            .result = node.type,
+            .grid = plan.gridOf(step.node),
+            .numbers = operands.numbers,
+            .resultSlot = place.slot,
+            .negated = step.negated};
+  for (std::size_t index = 0; index < node.operands.size(); ++index) {
+    const NodeId id = step.negated && index == 0 ? plan.graph[node[0]][0] : node[index];
+    Operand& operand = call.operands[index];
+    if (node.op->ruleFor(index) != nullptr) {
+      operand.value = operands.value(id);
+      node.op->check(index, operand.value);
+    } else if (isScalar(plan.graph[id].type.kind)) {
+      operand.slot = plan.numbers[id].slot;
+    } else if (!step.formula) {
+      operand = {operands.field(id), &plan.gridOf(id)};
+    }
+  }
+  if (step.formula) {
+    call.formula = {step.formula->source, step.formula->onWords, {call.numbers}};
+    for (const NodeId id : step.formula->buffers) call.formula.arguments.emplace_back(operands.field(id).buffer);
+    for (const NodeId id : step.formula->numbers) call.formula.arguments.emplace_back(plan.numbers[id].slot);
+  }
+  assertThat(node.op->lower.launch != nullptr, "passes leave only operators that can be launched");
+  Field result = node.op->lower.launch(call);
+  assertThat(result.storage == node.type.storage, "a result is held as its type says");
+  return result;
+}
+
+std::vector<Field> fieldsOfGoal(const Plan& plan, const Step& step, const StepOperands& operands) {
+  const Node& node = plan.graph[step.node];
+  std::vector<Field> fields;
+  for (const NodeId id : node.type.kind == ValueKind::model ? node.operands : std::span(&step.node, 1)) {
+    fields.push_back(operands.field(id));
+  }
+  return fields;
+}
+
+void inNameOfStep(const Plan& plan, const Step& step, const std::function<void()>& work) try {
+  work();
+} catch (const Cancelled&) {
+  throw;
+} catch (const ArgumentError& error) {
+  throw NodeError{plan.graph[step.node].origin, error.cause()};
+} catch (const Error& error) {
+  if (step.goal) throw;
+  const Node& node = plan.graph[step.node];
+  throw NodeError{node.origin, fmt::format("{}: {}{}", node.op->name(), error.cause(), error.details())};
+}
+
+}  // namespace voxql

@@ -1,0 +1,8 @@
+// The formula that only reads an image, of type PLAIN_VOXEL, and a mask.
+#define FORMULA_PARAMETERS , global const uchar* restrict plainImage, global const uchar* restrict plainMask
+#define FORMULA_ARGUMENTS , plainImage, plainMask
+
+INLINE Octet formula(const Grid grid, const uint at FORMULA_PARAMETERS) {
+  const Octet result = {load_octet(PLAIN_VOXEL, plainImage, at), plainMask[at]};
+  return result;
+}
