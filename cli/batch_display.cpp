@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "cli/streams.hpp"
-#include "cohort/layout.hpp"
+#include "cohort/paths.hpp"
 #include "core/encoding.hpp"
 
 namespace voxql::cli {
@@ -20,15 +20,27 @@ std::string figureText(double number) {
 
 /// Empty unless some points of the case succeeded.
 std::string failedShare(const cohort::CaseResult& result) {
-  const auto failed = std::ranges::count_if(result.rows, [](const cohort::Row& row) { return !row.error.empty(); });
+  const auto failed = std::ranges::count_if(result.rows, [](const auto& row) { return !row.error.empty(); });
   return failed == std::ssize(result.rows) ? "" : fmt::format(" at {} of {} points", failed, result.rows.size());
 }
 
-std::string labelLines(const cohort::Summary& summary) {
+/// " at low=1 high=2"; empty without a sweep.
+std::string pointText(const cohort::Summary& summary, std::size_t point) {
+  std::string text;
+  for (std::size_t i = 0; i < summary.manifest.sweeps.size(); ++i) {
+    text +=
+        fmt::format("{} {}={}", i == 0 ? " at" : "", summary.manifest.sweeps[i].name, summary.points[point].values[i]);
+  }
+  return terminalText(text);
+}
+
+/// At one point, since a mean over a sweep's points describes no method.
+std::string labelLines(const cohort::Summary& summary, std::size_t point) {
   std::size_t width = 5;
   for (const auto& label : summary.labels) width = std::max(width, label.column.size());
   std::string lines;
-  for (const auto& [column, spread, means] : summary.labels) {
+  for (const auto& [column, pooled, points] : summary.labels) {
+    const cohort::Spread& spread = points[point];
     if (spread.count == 0) continue;
     lines += fmt::format("{:<{}} {:>7}", terminalText(column), width, spread.count);
     for (const double figure : {spread.mean, spread.deviation, spread.median, spread.min, spread.max}) {
@@ -37,20 +49,15 @@ std::string labelLines(const cohort::Summary& summary) {
     lines += '\n';
   }
   if (lines.empty()) return lines;
-  return fmt::format("{:<{}}   count        mean   deviation      median         min         max\n", "label", width) +
-         lines;
+  const std::string heading = summary.manifest.sweeps.empty() ? "" : pointText(summary, point).substr(1) + ":\n";
+  return fmt::format("{}{:<{}}   cases        mean   deviation      median         min         max\n{}", heading,
+                     "label", width, lines);
 }
 
-std::string bestLines(const cohort::Summary& summary, const cohort::Summary::Label& label) {
+std::string bestLines(const cohort::Summary& summary, const cohort::LabelSummary& label) {
   constexpr std::size_t mostCases = 20;
   const auto peakText = [&summary](const std::optional<cohort::Peak>& peak) {
-    if (!peak) return std::string("none");
-    std::string text = figureText(peak->value);
-    for (std::size_t i = 0; i < summary.manifest.sweeps.size(); ++i) {
-      text += fmt::format("{}{}={}", i == 0 ? " at " : " ", summary.manifest.sweeps[i].name,
-                          terminalText(summary.points[peak->point].values[i]));
-    }
-    return text;
+    return peak ? figureText(peak->value) + pointText(summary, peak->point) : "none";
   };
   const std::string name = terminalText(label.column);
   if (!summary.bestMean) return fmt::format("best {}: none, since no row has a finite number for it\n", name);
@@ -60,7 +67,7 @@ std::string bestLines(const cohort::Summary& summary, const cohort::Summary::Lab
     lines += fmt::format("best {} for {}: {}\n", name, terminalText(item.name), peakText(item.best));
   }
   if (summary.cases.size() > mostCases) lines += fmt::format("(the other cases are in {})\n", cohort::summaryFile);
-  const std::size_t count = label.means[summary.bestMean->point].count;
+  const std::size_t count = label.points[summary.bestMean->point].count;
   return lines + fmt::format("best mean {}: {}, over {} of {} cases\n", name, peakText(summary.bestMean), count,
                              summary.cases.size());
 }
@@ -73,8 +80,6 @@ std::string terminalText(std::string_view text) {
       plain, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, '?');
   return plain;
 }
-
-ProgressDisplay::ProgressDisplay() : terminal_(errorsGoToTerminal()) {}
 
 void ProgressDisplay::start(const cohort::BatchProgress& progress) {
   stopwatch_ = {};
@@ -123,7 +128,10 @@ void ProgressDisplay::finish() {
 }
 
 std::string summaryText(const cohort::Summary& summary, const std::filesystem::path& out, bool page) {
-  std::string text = labelLines(summary);
+  std::string text =
+      summary.bestMean || summary.points.size() == 1
+          ? labelLines(summary, summary.bestMean ? summary.bestMean->point : 0)
+          : fmt::format("{} points; {} has the means at each\n", summary.points.size(), cohort::summaryFile);
   if (summary.bestLabel) text += bestLines(summary, summary.labels[*summary.bestLabel]);
   const std::size_t count = summary.cases.size();
   text += fmt::format("{} case{}: {} ok, {} failed", count, count == 1 ? "" : "s", count - summary.failedCases(),

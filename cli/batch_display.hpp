@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "cli/status_line.hpp"
-#include "cohort/batch.hpp"
+#include "cohort/run/batch.hpp"
 #include "core/stopwatch.hpp"
 
 namespace voxql::cli {
@@ -13,7 +13,7 @@ namespace voxql::cli {
 /// A batch's progress on standard error: a bar on a terminal, and else a line for each case.
 class ProgressDisplay {
  public:
-  ProgressDisplay();
+  ProgressDisplay() = default;
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay() { finish(); }
@@ -29,7 +29,7 @@ class ProgressDisplay {
   std::string pace(const cohort::BatchProgress& progress) const;
   void drawBar(const cohort::BatchProgress& progress);
 
-  bool terminal_;
+  bool terminal_ = errorsGoToTerminal();
   bool barIsShown_ = false;
   Stopwatch stopwatch_;
   double drawnAtMs_ = 0;

@@ -7,7 +7,7 @@
 #include "cli/status_line.hpp"
 #include "cli/streams.hpp"
 #include "cli/watch.hpp"
-#include "report/value_text.hpp"
+#include "core/text.hpp"
 
 namespace voxql::cli {
 namespace {

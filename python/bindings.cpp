@@ -6,8 +6,9 @@
 #include <chrono>
 
 #include "cli/cli.hpp"
-#include "cohort/run_case.hpp"
-#include "cohort/table.hpp"
+#include "cohort/results/table.hpp"
+#include "cohort/run/case_run.hpp"
+#include "cohort/run/inputs.hpp"
 #include "voxql/voxql.hpp"
 
 namespace py = pybind11;
@@ -31,7 +32,7 @@ py::object toPython(const Value& value) {
   return text != nullptr ? toPython(*text) : py::cast(value);
 }
 
-py::object toPython(const cohort::Cell& cell) { return cell ? toPython(*cell) : py::none(); }
+py::object toPython(const Cell& cell) { return cell ? toPython(*cell) : py::none(); }
 py::object toPython(const Outline::Output& output) { return toPython(output.name); }
 
 template <typename First, typename Second>
@@ -189,31 +190,49 @@ void bindSession(py::module_& module) {
 }
 
 /// A case crosses to Python, and so to other processes, as its fields in order.
-using CaseFields = std::tuple<std::string, std::string, TextMap, std::string, std::string>;
+using CaseFields = std::tuple<std::string, std::string, TextMap, std::vector<std::string>, std::string, std::string>;
+/// Its titles, its number of rows, and a function from a row and a column to the cell.
+using GivenTable = std::tuple<std::vector<std::string>, std::size_t, py::function>;
 
-/// Returns the cases, once the job is known to be sound for them.
-py::list checkedCases(const cohort::Job& job, const std::vector<cohort::Case>& cases) {
-  withoutGil([&] { return cohort::checkJob(job, cases); });
-  py::list list;
-  for (const auto& [name, folder, settings, base, fault] : cases) {
-    list.append(
-        py::make_tuple(toPython(name), toPython(folder), py::dict(listOf(settings)), toPython(base), toPython(fault)));
+/// The cases, the imports and the warnings.
+py::tuple describeCohort(cohort::Cohort gathered) {
+  withoutGil([&] { cohort::protectInputs(gathered, {}, false); });
+  py::list cases;
+  for (const auto& [name, folder, settings, kept, base, fault] : gathered.cases) {
+    cases.append(py::make_tuple(toPython(name), toPython(folder), py::dict(listOf(settings)), listOf(kept),
+                                toPython(base), toPython(fault)));
   }
-  return list;
+  return py::make_tuple(cases, py::dict(listOf(gathered.job.imports)), listOf(gathered.warnings));
 }
 
-py::list givenCases(const cohort::Job& job, const std::vector<std::pair<std::string, TextMap>>& given) {
-  std::vector<cohort::Case> cases;
-  cases.reserve(given.size());
+py::tuple givenCases(const cohort::Job& job, const std::vector<GivenTable>& tables) {
   const std::filesystem::path here = std::filesystem::current_path();
-  for (const auto& [name, settings] : given) cases.push_back({.name = name, .settings = settings, .base = here});
-  cohort::nameCases(cases);
-  return checkedCases(job, cases);
+  return describeCohort(cohort::gatherCohort(job, [&](const cohort::JobKeys& keys, cohort::WarningSet& warnings) {
+    std::vector<cohort::Case> cases;
+    for (const GivenTable& table : tables) {
+      const cohort::UsedColumns columns(std::get<0>(table), keys, warnings);
+      for (std::size_t row = 0; row < std::get<1>(table); ++row) {
+        const auto cellAt = [&](std::size_t column) { return std::get<2>(table)(row, column).cast<std::string>(); };
+        cases.push_back(columns.caseOf(here, cellAt));
+      }
+    }
+    return cases;
+  }));
+}
+
+/// Loads one case, runs it at every point and writes its saves. Of the faults, only the device's own is thrown.
+std::string runCase(Session& session, const cohort::Job& job, const cohort::Case& item) {
+  const std::vector<cohort::SweepPoint> points = cohort::pointsOf(job.sweeps);
+  session.device();
+  cohort::CaseRun caseRun(job, points, item);
+  caseRun.decode(session.allocator());
+  caseRun.compute(session);
+  return cohort::serialize(caseRun.result());
 }
 
 /// Each case comes as the results for consecutive parts of the grid.
 py::tuple layOutTable(const cohort::Job& job, const std::vector<std::vector<std::string>>& cases) {
-  cohort::TableLayout layout(job.sweeps);
+  cohort::TableLayout layout(job.keep, job.sweeps);
   std::vector<cohort::CaseResult> results;
   py::list warnings;
   for (const auto& parts : cases) {
@@ -221,6 +240,7 @@ py::tuple layOutTable(const cohort::Job& job, const std::vector<std::vector<std:
     for (const std::string& line : parts) {
       const cohort::CaseResult part = cohort::parseCaseResult(line);
       whole.name = part.name;
+      whole.kept = part.kept;
       whole.rows.insert(whole.rows.end(), part.rows.begin(), part.rows.end());
       for (const std::string& warning : part.warnings) warnings.append(toPython(std::pair(part.name, warning)));
     }
@@ -228,7 +248,8 @@ py::tuple layOutTable(const cohort::Job& job, const std::vector<std::vector<std:
   }
   py::list rows;
   for (const cohort::CaseResult& result : results) {
-    for (std::size_t point = 0; point < result.rows.size(); ++point) rows.append(listOf(layout.cells(result, point)));
+    const py::object start = listOf(std::array{result.name}) + listOf(result.kept);
+    for (std::size_t at = 0; at < result.rows.size(); ++at) rows.append(start + listOf(layout.pointCells(result, at)));
   }
   return py::make_tuple(listOf(layout.columns()), rows, warnings);
 }
@@ -236,28 +257,33 @@ py::tuple layOutTable(const cohort::Job& job, const std::vector<std::vector<std:
 void bindCohorts(py::module_& module) {
   using cohort::Job;
   py::class_<Job>(module, "Job")
-      .def(py::init([](const Specification& specification, TextMap settings, TextMap lets, std::vector<double> spacing,
+      .def(py::init([](const Specification& specification, TextMap imports, TextMap settings, TextMap lets,
+                       std::vector<double> spacing,
                        const std::vector<std::pair<std::string, std::vector<std::string>>>& sweeps,
-                       const std::string& out) {
-        Job job{specification, std::move(settings), std::move(lets), std::move(spacing), {}, out};
+                       std::vector<std::string> keep, const std::string& out) {
+        Job job{specification,       std::move(imports),
+                std::move(settings), std::move(lets),
+                std::move(spacing),  {},
+                std::move(keep),     out};
         for (const auto& [name, values] : sweeps) job.sweeps.push_back({name, values});
         return job;
       }))
-      .def("find_cases",
-           [](const Job& job, const std::string& source) {
-             return checkedCases(job, withoutGil([&] { return cohort::findCases(source, job); }));
-           })
+      .def(
+          "find_cases",
+          [](const Job& job, const std::string& source) {
+            return describeCohort(withoutGil([&] { return cohort::gatherCohort(job, std::filesystem::path(source)); }));
+          })
       .def("given_cases", &givenCases)
       .def("point_folders",
            [](const Job& job) {
              py::list folders;
-             for (const cohort::Point& point : cohort::pointsOf(job.sweeps)) folders.append(toPython(point.folder));
+             for (const auto& point : cohort::pointsOf(job.sweeps)) folders.append(toPython(point.folder));
              return folders;
            })
       .def("run_case",
            [](const Job& job, Session& session, const CaseFields& fields) {
              const auto item = std::apply([](const auto&... field) { return cohort::Case{field...}; }, fields);
-             return py::bytes(withoutGil([&] { return cohort::serialize(cohort::runCase(session, job, item)); }));
+             return py::bytes(withoutGil([&] { return runCase(session, job, item); }));
            })
       .def("table", &layOutTable);
   module.def("parse_sweep", [](const std::string& text) {

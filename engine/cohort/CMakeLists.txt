@@ -1,4 +1,4 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
-voxql_layer(cohort voxql_core voxql_language voxql_page voxql_parser voxql_report voxql_runtime)
-target_link_libraries(voxql_cohort PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto)
+voxql_layer(cohort voxql_core voxql_io voxql_language voxql_page voxql_parser voxql_report voxql_runtime)
+target_link_libraries(voxql_cohort PRIVATE OpenSSL::Crypto)

@@ -8,9 +8,10 @@
 #include <cmath>
 #include <set>
 
-#include "cohort/layout.hpp"
-#include "cohort/text.hpp"
+#include "cohort/paths.hpp"
 #include "core/limits.hpp"
+#include "core/text.hpp"
+#include "report/csv.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql::cohort {
@@ -28,7 +29,7 @@ std::vector<std::string> piecesOf(std::string_view text, char separator) {
   std::vector<std::string> pieces;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(separator, start), text.size());
-    pieces.emplace_back(trimmed(text.substr(start, end - start)));
+    pieces.emplace_back(trimmedCell(text.substr(start, end - start)));
     start = end + 1;
   }
   return pieces;
@@ -36,9 +37,8 @@ std::vector<std::string> piecesOf(std::string_view text, char separator) {
 
 /// The shortest decimal that reads back as `number`.
 Decimal decimalOf(double number) {
-  std::array<char, 32> buffer{};
-  std::string text(buffer.data(),
-                   std::to_chars(buffer.begin(), buffer.end(), number, std::chars_format::scientific).ptr);
+  std::string text(32, '\0');
+  std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::scientific);
   const std::size_t mark = text.find('e');
   int exponent = std::stoi(text.substr(mark + 1));
   text.resize(mark);
@@ -92,26 +92,11 @@ std::vector<std::string> rangeValues(const std::vector<std::string>& pieces) {
   return values;
 }
 
-void requireDistinct(const std::vector<Sweep>& sweeps) {
-  std::set<std::string> names;
-  for (const Sweep& sweep : sweeps) {
-    if (!names.insert(sweep.name).second) throw Error(fmt::format("{} is swept twice", sweep.name));
-    if (sweep.values.empty()) throw Error(fmt::format("the sweep of {} has no values", sweep.name));
-    std::set<std::string> values;
-    for (const std::string& value : sweep.values) {
-      if (!values.insert(value).second) throw Error(fmt::format("the sweep of {} has {} twice", sweep.name, value));
-    }
-  }
-}
-
 }  // namespace
 
 std::optional<double> sweptNumber(std::string_view value) {
-  if (value.starts_with('+') && !value.starts_with("+-")) value.remove_prefix(1);
-  double number = 0;
-  const auto [end, fault] = std::from_chars(value.begin(), value.end(), number);
-  if (fault != std::errc{} || end != value.end() || !std::isfinite(number)) return std::nullopt;
-  return number;
+  const std::optional<double> number = parsed<double>(value);
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 Sweep parseSweep(std::string_view text) {
@@ -133,14 +118,20 @@ Sweep parseSweep(std::string_view text) {
   return sweep;
 }
 
-std::vector<Point> pointsOf(const std::vector<Sweep>& sweeps) {
-  requireDistinct(sweeps);
+std::vector<SweepPoint> pointsOf(const std::vector<Sweep>& sweeps) {
+  std::set<std::string> swept;
   std::size_t count = 1;
   for (const Sweep& sweep : sweeps) {
+    if (!swept.insert(sweep.name).second) throw Error(fmt::format("{} is swept twice", sweep.name));
+    if (sweep.values.empty()) throw Error(fmt::format("the sweep of {} has no values", sweep.name));
+    std::set<std::string> values;
+    for (const std::string& value : sweep.values) {
+      if (!values.insert(value).second) throw Error(fmt::format("the sweep of {} has {} twice", sweep.name, value));
+    }
     count *= sweep.values.size();
     if (count > limits::sweepPoints) throw tooManyPoints();
   }
-  std::vector<Point> points(count);
+  std::vector<SweepPoint> points(count);
   if (sweeps.empty()) return points;
 
   std::vector<std::string> names(count);

@@ -16,7 +16,7 @@ struct Sweep {
 };
 
 /// One combination of the swept values.
-struct Point {
+struct SweepPoint {
   /// One for each sweep.
   std::vector<std::string> values;
   /// Its folder under the case's; empty where nothing is swept.
@@ -28,7 +28,7 @@ Sweep parseSweep(std::string_view text);
 
 /// The grid, the last sweep varying fastest; one point if there is no sweep.
 /// Throws Error for a repeated name or value, or a grid past the limit.
-std::vector<Point> pointsOf(const std::vector<Sweep>& sweeps);
+std::vector<SweepPoint> pointsOf(const std::vector<Sweep>& sweeps);
 
 /// A swept value as a number, if it is one.
 std::optional<double> sweptNumber(std::string_view value);

@@ -1,6 +1,9 @@
 #include "core/text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 
 namespace voxql {
 namespace {
@@ -21,6 +24,22 @@ std::string upperCase(std::string_view text) { return withLettersMoved(text, 'a'
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(whiteSpace), text.size()));
   return text.substr(0, text.find_last_not_of(whiteSpace) + 1);
+}
+
+std::string replaced(std::string_view text, char letter, std::string_view by) {
+  std::string changed;
+  for (std::size_t at = 0; (at = text.find(letter)) != std::string_view::npos; text.remove_prefix(at + 1)) {
+    changed.append(text.substr(0, at)).append(by);
+  }
+  return changed.append(text);
+}
+
+std::string byteText(std::uint64_t bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
+  return fmt::format("{:.{}f} {}", size, unit == 0 ? 0 : 1, units[unit]);
 }
 
 std::string_view takeLine(std::string_view& text) {

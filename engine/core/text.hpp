@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,10 @@ std::string lowerCase(std::string_view text);
 std::string upperCase(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
+/// With `by` in the place of each `letter`.
+std::string replaced(std::string_view text, char letter, std::string_view by);
+/// "512 B", "1.1 MiB".
+std::string byteText(std::uint64_t bytes);
 
 /// Removes a line from `text` and returns it without its ending.
 std::string_view takeLine(std::string_view& text);

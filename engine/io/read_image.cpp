@@ -6,6 +6,7 @@
 #include "io/header_text.hpp"
 #include "io/nifti/nifti.hpp"
 #include "io/readers.hpp"
+#include "io/save_rules.hpp"
 #include "voxql/error.hpp"
 #include "voxql/files.hpp"
 
@@ -126,6 +127,20 @@ LoadedImage readAndClean(const std::filesystem::path& path, const ImageAllocator
 }
 
 }  // namespace
+
+std::vector<std::filesystem::path> filesOfLoad(const std::filesystem::path& path) {
+  // Every reader has found its files by the time that it asks for memory.
+  const ImageAllocator stop = [](const Grid&, VoxelType, int) -> std::shared_ptr<std::byte> { throw Cancelled(); };
+  ReadContext context{stop};
+  try {
+    // A pipe would not give its image a second time.
+    if (!is_other(path)) readByContent(path, context);
+  } catch (const std::exception&) {
+    // The load itself reports any fault.
+  }
+  return std::move(context.files);
+}
+
 }  // namespace io
 
 LoadedImage readImage(const std::filesystem::path& path, const ImageAllocator& allocate) {

@@ -17,4 +17,7 @@ void requireWritable(const std::filesystem::path& path, const Grid& grid);
 /// Throws as requireKnownFormat does.
 std::vector<std::filesystem::path> filesOfSave(const std::filesystem::path& path);
 
+/// The files that a load of `path` reads, found without decoding it. Of a damaged image, those that are known.
+std::vector<std::filesystem::path> filesOfLoad(const std::filesystem::path& path);
+
 }  // namespace voxql::io

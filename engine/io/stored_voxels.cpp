@@ -129,7 +129,6 @@ void requireStoredVoxels(const OpenFile& file, const StoredVoxels& storage, cons
 
 void readStoredVoxels(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, Room voxels,
                       ReadContext& context) {
-  for (const std::string& name : storage.files) context.files.push_back(file.path().parent_path() / name);
   const bool planar = shape.channels > 1 && storage.channelRun > 1;
   ByteBuffer planes(planar ? voxels.size() : 0);
   const Room room = planar ? planes.room() : voxels;
@@ -141,6 +140,7 @@ void readStoredVoxels(const OpenFile& file, const StoredVoxels& storage, const S
 }
 
 Image readStoredImage(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, ReadContext& context) {
+  for (const std::string& name : storage.files) context.files.push_back(file.path().parent_path() / name);
   requireStoredVoxels(file, storage, shape);
   Image image = context.newImage(shape);
   readStoredVoxels(file, storage, shape, roomOf(image), context);

@@ -28,7 +28,7 @@ VoxelReader readerOf(const Image& image) {
 
 }  // namespace
 
-Frame::Frame(const Grid& grid) {
+ViewFrame::ViewFrame(const Grid& grid) {
   const auto along = [&grid](std::size_t k, std::size_t axis) { return grid.direction[3 * k + axis]; };
   Triple order{0, 1, 2};
   source = order;
@@ -73,7 +73,8 @@ Window windowOf(const Image& image) {
   return window;
 }
 
-std::vector<std::uint8_t> sampleImage(const Image& image, Window window, const Frame& frame, const Block& block) {
+std::vector<std::uint8_t> sampleImage(const Image& image, Window window, const ViewFrame& frame,
+                                      const SampledBox& block) {
   const VoxelReader read = readerOf(image);
   const double gain = 255 / (window.high - window.low);
   std::vector<std::uint8_t> bytes;
@@ -89,7 +90,7 @@ std::vector<std::uint8_t> sampleImage(const Image& image, Window window, const F
   return bytes;
 }
 
-std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const Frame& frame, const Block& block) {
+std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const ViewFrame& frame, const SampledBox& block) {
   const std::span<const std::uint8_t> voxels = mask.image.voxels<std::uint8_t>();
   const std::size_t channels = mask.image.channels();
   std::vector<std::uint8_t> bytes;
@@ -110,7 +111,7 @@ std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const Frame& frame,
   return bytes;
 }
 
-std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const Frame& frame) {
+std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const ViewFrame& frame) {
   const Triple& size = mask.image.grid().size;
   const std::size_t channels = mask.image.channels();
   std::array<std::vector<std::size_t>, 3> stored;

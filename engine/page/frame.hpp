@@ -12,8 +12,8 @@ namespace voxql::page {
 using Triple = std::array<std::size_t, 3>;
 
 /// A grid with its axes swapped and flipped to run most nearly to the left, the back and the top.
-struct Frame {
-  explicit Frame(const Grid& grid);
+struct ViewFrame {
+  explicit ViewFrame(const Grid& grid);
 
   /// The voxel at `at` in this frame, as an index in the image.
   std::size_t index(const Triple& at) const {
@@ -31,7 +31,7 @@ struct Frame {
 };
 
 /// A box of a frame, in cells of `step` voxels.
-struct Block {
+struct SampledBox {
   Triple start{};
   Triple cells{};
   Triple step{};
@@ -50,7 +50,8 @@ Window windowOf(const Image& image);
 inline int shownChannels(const Image& image) { return image.channels() >= 3 ? 3 : 1; }
 
 /// shownChannels() bytes a cell, from its middle voxel.
-std::vector<std::uint8_t> sampleImage(const Image& image, Window window, const Frame& frame, const Block& block);
+std::vector<std::uint8_t> sampleImage(const Image& image, Window window, const ViewFrame& frame,
+                                      const SampledBox& block);
 
 /// A saved mask as it was read back, in uint8.
 struct MaskVoxels {
@@ -60,9 +61,9 @@ struct MaskVoxels {
 };
 
 /// 1 for each cell with any voxel inside, so that thin lines outlast a large step.
-std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const Frame& frame, const Block& block);
+std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const ViewFrame& frame, const SampledBox& block);
 
 /// For each axis of the frame, how many of the mask's voxels each slice has.
-std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const Frame& frame);
+std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const ViewFrame& frame);
 
 }  // namespace voxql::page

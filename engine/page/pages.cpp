@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <fstream>
-#include <sstream>
 
 #include "core/embedded.hpp"
+#include "core/text.hpp"
 #include "page/scene.hpp"
 
 namespace voxql {
@@ -18,20 +18,9 @@ namespace {
 std::string_view asset(std::string_view name) { return findEmbedded(pageAssets(), name).value_or(""); }
 
 /// JSON has "<" only inside strings, and without it no name can end the script or open a comment.
-std::string scriptSafe(std::string_view json) {
-  std::string safe;
-  for (std::size_t at = json.find('<'); at != std::string_view::npos; at = json.find('<')) {
-    safe.append(json.substr(0, at)).append("\\u003c");
-    json.remove_prefix(at + 1);
-  }
-  return safe.append(json);
-}
+std::string scriptSafe(std::string_view json) { return replaced(json, '<', "\\u003c"); }
 
-std::string htmlText(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) escaped += letter == '<' ? "&lt;" : letter == '&' ? "&amp;" : std::string(1, letter);
-  return escaped;
-}
+std::string htmlText(std::string_view text) { return replaced(replaced(text, '&', "&amp;"), '<', "&lt;"); }
 
 std::string dataElement(std::string_view attributes, std::string_view json) {
   return fmt::format("<script type=\"application/json\" {}>{}</script>\n", attributes, scriptSafe(json));
@@ -80,9 +69,8 @@ void CohortPage::addCase(const std::string& previewId, std::string_view rows) {
 }
 
 void CohortPage::inlineScript(const std::filesystem::path& path) {
-  std::ostringstream script;
-  script << std::ifstream(path, std::ios::binary).rdbuf();
-  file_.append("<script>" + script.str() + "</script>\n");
+  std::ifstream script(path, std::ios::binary);
+  file_.append("<script>" + std::string(std::istreambuf_iterator<char>(script), {}) + "</script>\n");
 }
 
 void CohortPage::commit() {

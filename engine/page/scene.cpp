@@ -5,18 +5,17 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <numeric>
 #include <optional>
 
+#include "core/text.hpp"
 #include "page/frame.hpp"
+#include "report/json_values.hpp"
 #include "voxql/error.hpp"
 #include "voxql/files.hpp"
 
 namespace voxql::page {
 namespace {
-
-using SceneJson = nlohmann::json;
 
 constexpr std::size_t mostImages = 8;
 constexpr std::size_t mostMasksAtPoint = 32;
@@ -36,8 +35,7 @@ std::string packed(const std::vector<std::uint8_t>& bytes) {
 
 /// JPEG leaves faint ripples around a mask.
 bool isLossy(const std::filesystem::path& path) {
-  std::string extension = path.extension();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = lowerCase(path.extension().native());
   return extension == ".jpg" || extension == ".jpeg";
 }
 
@@ -61,13 +59,13 @@ class SceneBuilder {
     if (!sources_.images.empty() && load(sources_.images.front())) {
       Grid grid = sources_.images.front().image.grid();
       std::copy_n(sources_.spacing.begin(), std::min<std::size_t>(sources_.spacing.size(), 3), grid.spacing.begin());
-      draw(grid, Frame(grid));
+      draw(grid, ViewFrame(grid));
     }
-    return scene_.dump(-1, ' ', true, SceneJson::error_handler_t::replace);
+    return jsonText(scene_);
   }
 
  private:
-  void draw(const Grid& grid, const Frame& frame) {
+  void draw(const Grid& grid, const ViewFrame& frame) {
     size_ = grid.size;
     dropSurplus();
     const Triple position = positionIn(frame);
@@ -115,7 +113,7 @@ class SceneBuilder {
   }
 
   /// Each mask has the same say, whatever its size, so that the slices meet in a small lesion inside a large organ.
-  Triple positionIn(const Frame& frame) {
+  Triple positionIn(const ViewFrame& frame) {
     constexpr std::size_t mostKeptBytes = 64 << 20;
     std::size_t keptBytes = 0;
     std::array<std::vector<double>, 3> scores;
@@ -135,9 +133,9 @@ class SceneBuilder {
     return {bestSlice(scores[0]), bestSlice(scores[1]), bestSlice(scores[2])};
   }
 
-  void addBlock(const Frame& frame, int dimension, std::size_t axis, std::size_t slice) {
+  void addBlock(const ViewFrame& frame, int dimension, std::size_t axis, std::size_t slice) {
     const std::size_t longestSide = dimension == 2 ? (whole_ ? 2048 : 768) : 320;
-    Block& block = blocks_.emplace_back();
+    SampledBox& block = blocks_.emplace_back();
     for (std::size_t k = 0; k < 3; ++k) {
       const bool isCut = !whole_ && k == axis;
       block.start[k] = isCut ? slice : 0;
@@ -147,29 +145,29 @@ class SceneBuilder {
     scene_["blocks"].push_back({{"start", block.start}, {"cells", block.cells}, {"step", block.step}});
   }
 
-  void addImage(SceneLayer& layer, const Frame& frame) {
+  void addImage(SceneLayer& layer, const ViewFrame& frame) {
     if (!load(layer)) return;
     const Image image = std::exchange(layer.image, {});
     const Window window = windowOf(image);
-    SceneJson json{{"name", layer.name}, {"channels", shownChannels(image)}};
-    for (const Block& block : blocks_) json["data"].push_back(packed(sampleImage(image, window, frame, block)));
+    Json json{{"name", layer.name}, {"channels", shownChannels(image)}};
+    for (const SampledBox& block : blocks_) json["data"].push_back(packed(sampleImage(image, window, frame, block)));
     scene_["images"].push_back(std::move(json));
   }
 
-  void addMask(SceneLayer& layer, const Frame& frame) {
+  void addMask(SceneLayer& layer, const ViewFrame& frame) {
     const std::optional<MaskVoxels> mask = loadMask(layer);
     if (!mask) return;
     layer.image = {};
-    SceneJson json{{"name", layer.name}, {"point", layer.point}};
-    for (const Block& block : blocks_) json["data"].push_back(packed(sampleMask(*mask, frame, block)));
+    Json json{{"name", layer.name}, {"point", layer.point}};
+    for (const SampledBox& block : blocks_) json["data"].push_back(packed(sampleMask(*mask, frame, block)));
     scene_["masks"].push_back(std::move(json));
   }
 
   SceneSources sources_;
   bool whole_;
   std::optional<Triple> size_;
-  std::vector<Block> blocks_;
-  SceneJson scene_{{"images", SceneJson::array()}, {"masks", SceneJson::array()}, {"notes", SceneJson::array()}};
+  std::vector<SampledBox> blocks_;
+  Json scene_{{"images", Json::array()}, {"masks", Json::array()}, {"notes", Json::array()}};
 };
 
 }  // namespace

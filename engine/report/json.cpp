@@ -1,13 +1,11 @@
 #include "report/json.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cctype>
-#include <cmath>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 #include <span>
 
+#include "core/text.hpp"
+#include "report/json_values.hpp"
 #include "report/log.hpp"
 #include "report/value_text.hpp"
 #include "voxql/version.hpp"
@@ -15,41 +13,23 @@
 namespace voxql {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int reportSchema = 1;
-/// In the order of Value's alternatives, and of ImageKind.
-constexpr std::array valueTypeNames{"number", "bool", "string", "list"};
+/// In the order of ImageKind.
 constexpr std::array imageKindNames{"mask", "image", "model"};
 constexpr std::array voxLogicaKindNames{"valuation(bool)", "valuation(number)", "model"};
 
-/// Names and labels need not be UTF-8, and JSON must be.
-std::string jsonText(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
+/// A whole number has no ".0".
 Json numberJson(double number) {
-  if (std::isnan(number)) return "nan";
-  if (std::isinf(number)) return number > 0 ? "inf" : "-inf";
   const bool negativeZero = number == 0 && std::signbit(number);
   const bool whole = std::abs(number) <= 0x1p53 && number == std::trunc(number) && !negativeZero;
-  return whole ? Json(static_cast<std::int64_t>(number)) : Json(number);
-}
-
-Json finiteOrNull(double number) { return std::isfinite(number) ? numberJson(number) : Json(); }
-
-template <typename Items, typename Convert>
-Json arrayOf(const Items& items, Convert convert) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(convert(item));
-  return array;
+  return whole ? Json(static_cast<std::int64_t>(number)) : jsonNumber(number);
 }
 
 Json valueJson(const Value& value) {
   if (const auto* number = std::get_if<double>(&value)) return numberJson(*number);
   if (const auto* truth = std::get_if<bool>(&value)) return *truth;
   if (const auto* text = std::get_if<std::string>(&value)) return *text;
-  return arrayOf(std::get<std::vector<double>>(value), numberJson);
+  return jsonArray(std::get<std::vector<double>>(value), numberJson);
 }
 
 Json withPlace(Json object, const Location& location) {
@@ -75,21 +55,8 @@ Json inputJson(const Input& input) {
   const auto axes = static_cast<std::size_t>(input.grid.dimension);
   return {{"name", input.name},
           {"path", input.path},
-          {"size", arrayOf(std::span(input.grid.size).first(axes), [](std::size_t length) { return length; })},
-          {"spacing", arrayOf(std::span(input.grid.spacing).first(axes), numberJson)}};
-}
-
-Json deviceJson(const DeviceInfo& device) {
-  if (device.name.empty()) return nullptr;
-  return {{"name", device.name}, {"type", device.type}, {"platform", device.platform}, {"driver", device.driver}};
-}
-
-Json timingJson(const Timing& timing) {
-  return {{"load", timing.load},
-          {"plan", timing.plan},
-          {"build", timing.build},
-          {"compute", timing.compute},
-          {"save", timing.save}};
+          {"size", jsonArray(std::span(input.grid.size).first(axes), [](std::size_t length) { return length; })},
+          {"spacing", jsonArray(std::span(input.grid.spacing).first(axes), numberJson)}};
 }
 
 Json statisticsJson(const Statistics& stats) {
@@ -122,15 +89,15 @@ Json layerJson(const Save& save) {
   std::filesystem::path name = std::filesystem::path(save.path).filename();
   std::string extension = name.extension();
   name = name.stem();
-  if (std::ranges::equal(extension, std::string_view(".gz"), {}, [](unsigned char c) { return std::tolower(c); })) {
+  if (lowerCase(extension) == ".gz") {
     extension.insert(0, name.extension());
     name = name.stem();
   }
   return {{"name", name.string()},
           {"extension", extension},
           {"vltype", voxLogicaKindNames[static_cast<std::size_t>(save.kind)]},
-          {"min", finiteOrNull(save.min)},
-          {"max", finiteOrNull(save.max)}};
+          {"min", std::isfinite(save.min) ? numberJson(save.min) : Json()},
+          {"max", std::isfinite(save.max) ? numberJson(save.max) : Json()}};
 }
 
 Json voxLogicaPrintJson(const Print& print) {
@@ -154,31 +121,31 @@ std::string Report::toJson() const {
   Json json{{"schema", reportSchema},
             {"version", version()},
             {"status", error ? "error" : "ok"},
-            {"prints", arrayOf(prints, printJson)},
-            {"saves", arrayOf(saves, saveJson)},
-            {"inputs", arrayOf(inputs, inputJson)},
-            {"device", deviceJson(device)},
+            {"prints", jsonArray(prints, printJson)},
+            {"saves", jsonArray(saves, saveJson)},
+            {"inputs", jsonArray(inputs, inputJson)},
+            {"device", device.name.empty() ? Json() : deviceJson(device)},
             {"timing_ms", timingJson(timing)},
             {"stats", statisticsJson(stats)},
             {"warnings", warnings},
             {"error", error ? errorJson(*error) : Json()}};
-  if (!profile.empty()) json["profile"] = arrayOf(profile, launchJson);
-  return jsonText(json, 1);
+  if (!profile.empty()) json["profile"] = jsonArray(profile, launchJson);
+  return jsonText(json, 1) + "\n";
 }
 
 std::string voxLogicaJson(const Report& report, std::string_view log) {
-  return jsonText({{"print", arrayOf(report.prints, voxLogicaPrintJson)},
-                   {"layers", arrayOf(report.saves, layerJson)},
-                   {"error", report.error ? report.error->what() : ""},
-                   {"log", log}},
-                  -1);
+  const Json json{{"print", jsonArray(report.prints, voxLogicaPrintJson)},
+                  {"layers", jsonArray(report.saves, layerJson)},
+                  {"error", report.error ? report.error->what() : ""},
+                  {"log", log}};
+  return jsonText(json) + "\n";
 }
 
 std::string chromeTrace(const Report& report) {
-  return jsonText({{"traceEvents", arrayOf(report.profile, traceEventJson)},
-                   {"displayTimeUnit", "ms"},
-                   {"otherData", {{"version", version()}, {"device", report.device.name}}}},
-                  -1);
+  const Json json{{"traceEvents", jsonArray(report.profile, traceEventJson)},
+                  {"displayTimeUnit", "ms"},
+                  {"otherData", {{"version", version()}, {"device", report.device.name}}}};
+  return jsonText(json) + "\n";
 }
 
 }  // namespace voxql

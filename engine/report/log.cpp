@@ -5,48 +5,25 @@
 #include <algorithm>
 #include <map>
 
+#include "core/text.hpp"
 #include "report/value_text.hpp"
 
 namespace voxql {
 namespace {
 
 /// Scripts count on one line a print, and a string may hold line breaks.
-std::string onOneLine(std::string_view text) {
-  std::string line;
-  for (const char letter : text) {
-    line += letter == '\n' ? "\\n" : letter == '\r' ? "\\r" : std::string_view(&letter, 1);
-  }
-  return line;
-}
+std::string onOneLine(std::string_view text) { return replaced(replaced(text, '\n', "\\n"), '\r', "\\r"); }
 
 struct KernelTotal {
-  std::string_view kernel;
   std::size_t launches = 0;
   double ms = 0;
 };
-
-std::vector<KernelTotal> costliestKernels(const std::vector<LaunchProfile>& launches) {
-  std::vector<KernelTotal> totals;
-  std::map<std::string_view, std::size_t> rows;
-  for (const LaunchProfile& launch : launches) {
-    const auto [row, isNew] = rows.emplace(launch.kernel, totals.size());
-    if (isNew) totals.push_back({launch.kernel});
-    ++totals[row->second].launches;
-    totals[row->second].ms += launch.durationMs;
-  }
-  std::stable_sort(totals.begin(), totals.end(), [](const auto& a, const auto& b) { return a.ms > b.ms; });
-  return totals;
-}
 
 }  // namespace
 
 std::string logLines(std::int64_t elapsedMs, std::string_view tag, std::string_view text) {
   std::string lines;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    lines += fmt::format("[{:10}ms] [{}] {}\n", elapsedMs, tag, line);
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  }
+  while (!text.empty()) lines += fmt::format("[{:10}ms] [{}] {}\n", elapsedMs, tag, takeLine(text));
   return lines;
 }
 
@@ -71,10 +48,13 @@ std::string profileTable(const std::vector<LaunchProfile>& launches) {
   std::size_t kernelWidth = 6;
   std::size_t operatorWidth = 8;
   double totalMs = 0;
+  std::map<std::string_view, KernelTotal> byKernel;
   for (const LaunchProfile& launch : launches) {
     kernelWidth = std::max(kernelWidth, launch.kernel.size());
     operatorWidth = std::max(operatorWidth, launch.operation.size());
     totalMs += launch.durationMs;
+    ++byKernel[launch.kernel].launches;
+    byKernel[launch.kernel].ms += launch.durationMs;
   }
 
   std::string table = fmt::format("{:>10} {:>10} {:>12}  {:{}}  {:{}}  source\n", "start ms", "time ms", "bytes",
@@ -85,12 +65,13 @@ std::string profileTable(const std::vector<LaunchProfile>& launches) {
   }
 
   table += fmt::format("\n{:>10} {:>10} {:>12}  kernel\n", "launches", "time ms", "share");
-  const auto addTotal = [&](const KernelTotal& total) {
+  std::vector<std::pair<std::string_view, KernelTotal>> totals(byKernel.begin(), byKernel.end());
+  std::ranges::sort(totals, std::greater(), [](const auto& total) { return total.second.ms; });
+  totals.emplace_back("(all)", KernelTotal{launches.size(), totalMs});
+  for (const auto& [kernel, total] : totals) {
     const double share = totalMs > 0 ? 100 * total.ms / totalMs : 0;
-    table += fmt::format("{:10} {:10.3f} {:11.1f}%  {}\n", total.launches, total.ms, share, total.kernel);
-  };
-  for (const KernelTotal& total : costliestKernels(launches)) addTotal(total);
-  addTotal({"(all)", launches.size(), totalMs});
+    table += fmt::format("{:10} {:10.3f} {:11.1f}%  {}\n", total.launches, total.ms, share, kernel);
+  }
   return table;
 }
 

@@ -12,7 +12,4 @@ std::string roundedText(const Value& value);
 /// As `--json` gives it: the shortest digits that read back exactly, "NaN", "Infinity", "True", bare text, "[1, 2.5]".
 std::string exactText(const Value& value);
 
-/// "512 B", "1.1 MiB".
-std::string byteText(std::uint64_t bytes);
-
 }  // namespace voxql

@@ -9,9 +9,13 @@ _Value: TypeAlias = float | bool | str | list[float]
 _Pairs: TypeAlias = list[tuple[str, str]]
 _TextMap: TypeAlias = dict[bytes, bytes]
 _Device: TypeAlias = tuple[int, str, str, str, str, int, str]
-# Name, folder, settings, base and fault.
-_FoundCase: TypeAlias = tuple[str, str, dict[str, str], str, str]
-_Case: TypeAlias = tuple[bytes, bytes, _TextMap, bytes, bytes]
+# Name, folder, settings, kept cells, base and fault.
+_FoundCase: TypeAlias = tuple[str, str, dict[str, str], list[str], str, str]
+_Case: TypeAlias = tuple[bytes, bytes, _TextMap, list[bytes], bytes, bytes]
+# Cases, the text of each import, and warnings.
+_Cohort: TypeAlias = tuple[list[_FoundCase], dict[str, str], list[str]]
+# Titles, the number of rows, and the cell at a row and a column.
+_Table: TypeAlias = tuple[list[bytes], int, Callable[[int, int], bytes]]
 
 class Image:
     """Reads `voxels` in place, which must be contiguous, aligned and of the size and type given."""
@@ -71,15 +75,17 @@ class Job:
     def __init__(
         self,
         specification: Specification,
+        imports: _TextMap,
         settings: _TextMap,
         lets: _TextMap,
         spacing: Sequence[float],
         sweeps: list[tuple[bytes, list[bytes]]],
+        keep: list[bytes],
         out: bytes,
         /,
     ) -> None: ...
-    def find_cases(self, source: bytes, /) -> list[_FoundCase]: ...
-    def given_cases(self, names_and_settings: list[tuple[bytes, _TextMap]], /) -> list[_FoundCase]: ...
+    def find_cases(self, source: bytes, /) -> _Cohort: ...
+    def given_cases(self, tables: list[_Table], /) -> _Cohort: ...
     def point_folders(self) -> list[str]: ...
     def run_case(self, session: Session, case: _Case, /) -> bytes: ...
     def table(self, parts_of_cases: list[list[bytes]], /) -> tuple[list[str], list[list[_Value | None]], _Pairs]:

@@ -22,27 +22,30 @@ class Job:
 
     text: bytes
     path: bytes
+    imports: dict[bytes, bytes]
     settings: dict[bytes, bytes]
     lets: dict[bytes, bytes]
     spacing: tuple[float, ...]
     sweeps: list[tuple[bytes, list[bytes]]]
+    keep: list[bytes]
     out: bytes
     device: str
     memory_limit: int
 
     def compiled(self) -> _core.Job:
         specification = _core.Specification(self.text, self.path)
-        return _core.Job(specification, self.settings, self.lets, self.spacing, self.sweeps, self.out)
+        parameters = (self.settings, self.lets, self.spacing, self.sweeps, self.keep)
+        return _core.Job(specification, self.imports, *parameters, self.out)
 
     def run(self, case: "_core._Case") -> bytes:
         with _lock:
-            seat = _seats.setdefault(distributed.get_worker(), Seat())
-            session = seat.session(self.device, self.memory_limit)
+            state = _states.setdefault(distributed.get_worker(), WorkerState())
+            session = state.session(self.device, self.memory_limit)
         # With no turn taken here, a worker's threads read and write files while one of them has the device.
         return self.compiled().run_case(session._open_engine(), case)
 
 
-class Seat:
+class WorkerState:
     """One worker's session, and its number among the workers of its machine."""
 
     def __init__(self) -> None:
@@ -85,4 +88,4 @@ class Seat:
 
 _lock = threading.Lock()
 # A cluster without processes has several workers in one.
-_seats: weakref.WeakKeyDictionary[Any, Seat] = weakref.WeakKeyDictionary()
+_states: weakref.WeakKeyDictionary[Any, WorkerState] = weakref.WeakKeyDictionary()

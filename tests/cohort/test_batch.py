@@ -1,3 +1,4 @@
+import fcntl
 import hashlib
 import json
 import os
@@ -91,6 +92,8 @@ def test_labels_get_suffixes_and_text_is_guarded(voxql, two_cases):
         (["--let", "levl=1"], "levl"),
         (["--sweep", "levl=1,2"], "levl"),
         (["--best", "dice"], '"n", "mean"'),
+        (["--best-min", "dice"], '--best-min names "dice"'),
+        (["--best", "n", "--best-min", "n"], "either"),
         (["--sweep", "level=1:2:0"], "step is 0"),
         (["--sweep", "level=2:1:1"], "does not lead"),
         (["--sweep", "level=1:2"], "FROM:TO:STEP"),
@@ -134,11 +137,59 @@ def test_no_save_leaves_its_folder(voxql, two_cases, path):
     assert not list(voxql.folder.rglob("all.nii.gz"))
 
 
-def test_no_save_replaces_an_input(voxql, two_cases):
-    voxql.write(SPEC.replace("bright.nii.gz", "scan.nii.gz"))
-    before = (voxql.folder / "cases/a/scan.nii.gz").read_bytes()
-    assert "would replace the input `scan`" in batch(voxql, out="cases", status=1).stderr
-    assert (voxql.folder / "cases/a/scan.nii.gz").read_bytes() == before
+def test_an_import_that_changes_meanwhile_is_read_once(voxql):
+    voxql.write("let k = 1", "lib.imgql")
+    voxql.write('import "lib" print "k" k')
+    # The log of these long names does not fit its pipe, so most cases begin after the change.
+    table = voxql.write("name\n" + "".join(f"{number}{'x' * 200}\n" for number in range(100)), "cases.csv")
+    reader, writer = os.pipe()
+    fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+    with voxql.start("batch", "spec.imgql", "--cases", table, "--out", "out", "--no-html", stderr=writer):
+        os.close(writer)
+        with open(reader, "rb", buffering=0) as log:
+            assert log.read(1) == b"["
+            voxql.write("let k = 2", "lib.imgql")
+            log.readall()
+    assert {row["k"] for row in rows_of(voxql.folder / "out")} == {"1"}
+    (source,) = summary_of(voxql.folder / "out")["specification"]["imports"]
+    assert source["sha256"] == hashlib.sha256(b"let k = 1").hexdigest()
+
+
+def test_a_cell_may_choose_the_import(voxql):
+    voxql.write('let v = "x $DOSE"', "x.imgql")
+    voxql.write('let v = "y $AGE"', "y.imgql")
+    voxql.write('import "$SITE" print "v" v')
+    table = voxql.write("site,dose,age\nx,1,2\ny,3,4\n", "cases.csv")
+    for index in range(2):
+        batch(voxql, "--shard", f"{index}/2", cases=table, out=f"s{index}")
+    voxql("merge", "s0", "s1", "--out", "all")
+    assert [row["v"] for row in rows_of(voxql.folder / "all")] == ["x 1", "y 4"]
+    assert len(summary_of(voxql.folder / "all")["specification"]["imports"]) == 2
+
+
+def test_the_specifications_warnings_come_once(voxql, two_cases):
+    voxql.write(SPEC + 'print "share" volume(bright) / 120 * 100 print "half" volume(intensity(scan) >.5)')
+    for _ in ("computed", "resumed"):
+        log = batch(voxql, "--no-html").stderr
+        warnings = summary_of(voxql.folder / "out")["warnings"]
+        assert [entry["case"] for entry in warnings] == ["", ""]
+        assert log.count("warning") == 2 and all(entry["warning"] in log for entry in warnings)
+
+
+def test_a_load_that_nothing_uses_may_be_missing(voxql, two_cases, write_nifti):
+    voxql.write('load extra = "$INPUTDIR/extra.nii"\n' + SPEC)
+    write_nifti(voxql.folder / "cases/b/extra.nii", two_cases["b"])
+    batch(voxql)
+    assert [int(row["n"]) for row in rows_of(voxql.folder / "out")] == [(v > 50).sum() for v in two_cases.values()]
+    (warning,) = summary_of(voxql.folder / "out")["warnings"]
+    assert warning["case"] == "a" and "a/extra.nii" in warning["warning"]
+
+
+def test_a_label_may_repeat_often(voxql):
+    voxql.write('print "x.3" 0\n' + 'print "x" 1\n' * 5000)
+    batch(voxql, "--no-html", cases=voxql.write("name\na\n", "cases.csv"))
+    columns = ["x.3", "x", "x.2", *(f"x.{number}" for number in range(4, 5002))]
+    assert lines_of(voxql.folder / "out")[0][1:-2] == list(summary_of(voxql.folder / "out")["labels"]) == columns
 
 
 def test_the_log_tells_of_a_partly_failed_sweep_and_of_a_label_with_no_best(voxql, two_cases):

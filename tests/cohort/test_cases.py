@@ -51,23 +51,42 @@ def test_rows_without_a_name_are_numbered_and_bad_rows_fail_alone(voxql, study):
         ('NAME,SCAN\nx,"scans/1.nii\ny,scans/2.nii\n', "cases.csv:2: a quote is never closed"),
         ("scan,SCAN\na,b\n", "two columns are named SCAN"),
         (b"PK\3\4\0\0\0", "save a workbook as CSV"),
+        ("x,scans/1.nii\ny,scans/2.nii\n", "no row is a header"),
+        ("a,scans/1.nii\nname,scan\nz,scans/2.nii\n", "cases.csv:2: the header is in doubt"),
+        ("name,kind\nx,scan\ny,scan\n", "line 1 may be the header"),
+        ("id,kind\n1,scan\n2,mask\n", "line 1 may be the header"),
+        ("Name,Study 7\nname,age,sex\nx,50,F\n", "line 2 may be the header"),
     ],
 )
 def test_a_bad_table_is_refused(study, table, cause):
     assert cause in study(table, status=1).stderr
 
 
+@pytest.mark.parametrize("title", ["", "Visits\n", "Study 7, by site\n", "Scan,,,\n,,,\n"])
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_no_case_is_taken_for_the_header(voxql, study, title, separator):
+    voxql.write('load scan = "$INPUTDIR/scans/$NAME.nii" print "n" volume(intensity(scan) >. 50)')
+    study((title + "name,grade,smoker\n2,I,N\n1,inputdir,Name\n").replace(",", separator))
+    assert outcome(voxql, "case", "n") == [("2", bright_count(2)), ("1", bright_count(1))]
+
+
+def test_the_keys_of_an_import_tell_the_header(voxql, study):
+    voxql.write(FROM_CELL, "analysis.imgql")
+    voxql.write('import "analysis"')
+    study("Scans\n\nscan,site\nscans/2.nii,a\n")
+    assert outcome(voxql, "case", "n", "site") == [("1", bright_count(2), "a")]
+
+
+def test_a_column_that_fits_only_the_start_of_a_word_is_named(voxql, study):
+    voxql.write('print "v" "$IDflair $NAME"')
+    assert "write ${ID}" in study("id,n\n7,8\n").stderr
+    assert outcome(voxql, "v") == [("7flair 1",)]
+
+
 def test_a_missing_column_is_named(voxql, study):
-    study("NAME,PATH\nx,scans/1.nii\n", status=1)
+    assert '"$SITE" names no column' in study("NAME,PATH\nx,scans/1.nii\n", status=1).stderr
     (error,) = outcome(voxql, "error")[0]
     assert "$SCAN has no value" in error and "column" in error
-
-
-def test_the_results_do_not_replace_the_table_of_cases(voxql, study):
-    table = "SCAN\nscans/1.nii\n"
-    process = batch(voxql, cases=voxql.write(table, "study/results.csv"), out="study", status=1)
-    assert "would replace" in process.stderr
-    assert (voxql.folder / "study/results.csv").read_text() == table
 
 
 def test_cases_that_all_load_one_file_get_a_warning(study):

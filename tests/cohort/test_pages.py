@@ -119,6 +119,19 @@ def test_a_sweep_has_a_curve_or_a_heat_map(voxql, write_nifti, browser):
     assert browser.texts("td:nth-child(3)") == ["3"] * 5
 
 
+def test_a_sweeps_means_are_of_one_point_and_say_over_how_many_cases(voxql, browser):
+    voxql.write('let k = 1 let top = 1 print "score" ((top - k) / (top - k)) * k print "w" 8 - 4 - 2')
+    table = voxql.write(f"name,top,site\na,2,{MARKUP}\nb,9,x\n", "cases.csv")
+    batch(voxql, "--sweep", "k=4,2,3", "--let", "top=$TOP", "--keep", "site", "--best-min", "score", cases=table)
+    browser.open(voxql.folder / "out/index.html", ready="tr.chosen")
+    assert browser.texts("tr.chosen td") == ["a", MARKUP, "3", "3", "6", "ok", ""]
+    assert "lowest mean score is at k = 3: 3, over 2 of 2 cases" in browser.texts("#sweep-best")[0]
+    assert "precedence" in browser.texts("#warnings")[0]
+    for row, mean, scope in ((0, 4, "over 2 of 2 cases, at k = 4"), (4, 2, "over 1 of 2 cases, at k = 2")):
+        browser.all("tbody tr")[row].click()
+        assert browser.texts(".card p")[0].startswith(f"mean {mean} ") and browser.texts(".card .scope")[0] == scope
+
+
 def test_the_table_opens_at_the_row_that_is_shown(voxql, browser):
     voxql.write('let k = 1 print "score" k')
     batch(voxql, "--sweep", "k=1:99:1", "--best", "score", cases=voxql.write("NAME\na\n", "cases.csv"))

@@ -58,6 +58,29 @@ def test_a_grid_has_every_point_and_finds_the_best(voxql, scans, root):
     assert "best mean fit: 1 at low=30 high=70" in process.stdout
 
 
+@pytest.mark.parametrize(
+    ("option", "sign", "level"), [("--best", 1, 50), ("--best-min", -1, 50), ("--best-min", 1, 10)]
+)
+def test_the_best_point_has_a_score_in_the_most_cases(voxql, write_nifti, option, sign, level):
+    """Only one case has a voxel above 90, and so a mean there."""
+    scans = [np.arange(top + 1, dtype="i2").reshape(1, -1) for top in (95, 60, 60)]
+    for number, voxels in enumerate(scans):
+        write_nifti(voxql.folder / f"cases/{number}.nii", voxels)
+    voxql.write(f'load m = "$FILE" let u = intensity(m) let level = 0 print "score" avg(u, u >. level) .*. {sign}')
+    process = batch(voxql, "--no-html", "--sweep", "level=10,90,50", option, "score")
+    summary = summary_of(voxql.folder / "out")
+    mean = np.mean([sign * voxels[voxels > level].mean() for voxels in scans])
+    best = summary["best"]
+    assert (best["point"], best["count"], best["mean"]) == ({"level": level}, 3, pytest.approx(mean))
+    assert best["cases"][0]["point"] == {"level": 90 if level == 50 else 10}
+    assert [point["count"]["score"] for point in summary["points"]] == [3, 1, 3]
+    assert summary["labels"]["score"]["count"] == 7
+    heading, _, figures = process.stdout.splitlines()[:3]
+    assert (heading, figures.split()[:3]) == (f"at level={level}:", ["score", "3", f"{mean:.6g}"])
+    assert "over 3 of 3 cases" in process.stdout
+    assert "score" not in batch(voxql, "--no-html", "--sweep", "level=10,90,50").stdout
+
+
 def test_what_no_swept_name_reaches_is_computed_once(voxql, scans):
     voxql.write("""load scan = "$INPUTDIR/scan.nii.gz" let k = 0
         print "n" volume(percentiles(dt(maxvol(intensity(scan) >. 80)), tt, 0) >. k)""")

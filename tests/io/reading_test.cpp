@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "checks.hpp"
+#include "io/save_rules.hpp"
 
 using namespace voxql;
 using namespace voxql::test;
@@ -70,6 +71,7 @@ TEST_CASE("every kind of file gives its voxels and its spacing, in the allocator
     std::vector files{scratch / sample.name};
     for (const auto& [name, bytes] : sample.beside) files.push_back(scratch / name);
     CHECK(std::ranges::is_permutation(loaded.files, files));
+    CHECK(io::filesOfLoad(scratch / sample.name) == loaded.files);
     REQUIRE(allocated.size() == 1);
     CHECK(allocated.front().data() == loaded.image.data());
     CHECK(allocated.front().grid() == grid);

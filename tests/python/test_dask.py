@@ -29,8 +29,9 @@ save "mask.nii" m
 NAMES = ["007", "=1+1", "<img src=x>", "b 2", "missing", "truncated", *(f"case{number}" for number in range(10))]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def client(tmp_path_factory):
+    """Each test has a cluster of its own, since some hook or kill its workers."""
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
     folder = tmp_path_factory.mktemp("dask")
     with (
@@ -77,11 +78,10 @@ def test_a_cohort_and_its_saves(client, study, program):
 
 def test_the_sweep_of_one_case_is_shared_out(client, study, program):
     (study / "cases.csv").write_text("name;inputdir\nonly;cases/007\n")
-    client.restart()
     table = run_cohort(client, SPEC, "cases.csv", sweep={"scale": [7], "level": np.arange(10, 60, 10)}, spacing=2)
     sweeps = ("--sweep", "scale=7", "--sweep", "level=10:50:10")
     assert_same(table, batch_table(program, "--cases", "cases.csv", "--spacing", "2,2,2", *sweeps))
-    assert list(client.run(lambda: len(_worker._seats)).values()) == [1, 1]
+    assert list(client.run(lambda: len(_worker._states)).values()) == [1, 1]
     assert files_under(study) == {"batch" / path: content for path, content in files_under(study / "batch").items()}
 
 
@@ -96,6 +96,43 @@ def test_a_warning_is_raised_once_for_all_cases(client, study):
     with pytest.warns(voxql.VoxqlWarning, match="precedence") as raised:
         run_cohort(client, 'load scan = "$INPUTDIR/scan.nii" print "n" 8 - 4 - 2', ["cases/case1", "cases/case2"])
     assert [warning.filename for warning in raised if warning.category is voxql.VoxqlWarning] == [__file__]
+
+
+def test_a_frame_is_read_as_its_csv_file(client, study, program):
+    program.write(SPEC + 'print "visit" "v$Visit" print "day" "d$DAY"')
+    lines = ["name,InputDir,visit,cut,day,Fold", "007,cases/007 ,1,20,2024-01-31,1", ",,,,,", "b,cases/b 2,,70.5,,"]
+    (study / "cases.csv").write_text("\n".join(lines))
+    expected = batch_table(program, "--cases", "cases.csv", "--let", "level=$CUT", "--keep", "fold")
+    assert list(expected["visit"]) == ["v1", "v"]
+    frame = pandas.read_csv("cases.csv", dtype={"name": str}, parse_dates=["day"])
+    frame[7] = [np.zeros(3), None, {"any": object()}]
+    for cases in (frame, frame.set_index("name")):
+        assert_same(run_cohort(client, "spec.imgql", cases, lets={"level": "$CUT"}, keep="fold"), expected)
+
+
+def test_workers_run_the_imports_that_the_client_read(client, study, program):
+    program.write("let k = 8 - 4 - 2", "lib.imgql")
+    before_each_case(client, lambda case: (study / "lib.imgql").write_text("let k = 0") and None)
+    with pytest.warns(voxql.VoxqlWarning, match="precedence"):
+        table = run_cohort(client, 'import "lib" print "k" k', "cases")
+    assert set(table["k"]) == {6}
+    assert list(table.attrs["warnings"]) == [""]
+
+
+def test_no_save_replaces_another_cases_input(client, study):
+    before = (study / "cases/007/scan.nii").read_bytes()
+    cases = [{"NAME": "007", "INPUTDIR": "cases/case1"}, {"NAME": "new", "INPUTDIR": "cases/007"}]
+    table = run_cohort(client, SPEC.replace("mask.nii", "scan.nii"), cases, out="cases")
+    assert list(table["status"]) == ["error", "ok"] and "of the case new" in table["error"][0]
+    assert (study / "cases/007/scan.nii").read_bytes() == before
+
+
+def test_a_cluster_with_no_worker_left_is_named(client, study):
+    client.cluster.scale(0)
+    while client.nthreads():
+        time.sleep(0.05)
+    with pytest.warns(voxql.VoxqlWarning, match="no worker"), pytest.raises(voxql.Error, match="no worker"):
+        run_cohort(client, SPEC, "cases", worker_timeout=1)
 
 
 def test_a_fault_of_the_whole_job_is_raised(client, study):
@@ -144,7 +181,7 @@ def test_a_worker_is_killed_halfway(client, study, program):
 
 
 def test_a_case_that_kills_every_worker_gets_a_row(client, study):
-    before_each_case(client, lambda case: os._exit(1) if case[0] == b"007" and not case[4] else None)
+    before_each_case(client, lambda case: os._exit(1) if case[0] == b"007" and not case[-1] else None)
     client.cluster.scheduler.allowed_failures = 0
     table = run_cohort(client, SPEC, ["cases/007"])
     assert list(table["status"]) == ["error"] and "died" in table["error"][0] and table["n"].isna().all()
@@ -155,8 +192,8 @@ def test_gpus_are_shared_out(monkeypatch, tmp_path):
     machine = [voxql.Device(index, "", kind, "", "", 0, fault) for index, (kind, fault) in enumerate(kinds)]
     monkeypatch.setattr(_worker, "devices", lambda: machine)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    seats = [_worker.Seat() for _ in range(4)]
-    assert [seat.share("auto") for seat in seats] == [seat.share("gpu") for seat in seats] == [1, 3, 1, 3]
-    assert seats[0].share("cpu") == "cpu"
-    del seats[1]
-    assert _worker.Seat().share("auto") == 3
+    workers = [_worker.WorkerState() for _ in range(4)]
+    assert [one.share("auto") for one in workers] == [one.share("gpu") for one in workers] == [1, 3, 1, 3]
+    assert workers[0].share("cpu") == "cpu"
+    del workers[1]
+    assert _worker.WorkerState().share("auto") == 3

@@ -15,7 +15,7 @@ const linearScale = ([low, high], from, to) => (value) =>
   from + (to - from) * (high > low ? (value - low) / (high - low) : 0.5);
 
 /** A label's histogram and figures, with a mark at `chosen`. */
-function distributionCard(name, numbers, chosen) {
+function distributionCard(name, scope, numbers, chosen) {
   const sorted = Float64Array.from(numbers).sort();
   const count = sorted.length;
   const mean = sorted.reduce((sum, value) => sum + value, 0) / count;
@@ -28,19 +28,19 @@ function distributionCard(name, numbers, chosen) {
   const tallest = Math.max(...bins);
   const shapes = bins.map((inBin, bin) => {
     const height = inBin && Math.max(inBin / tallest, 0.03);
-    return svg("rect", { x: bin + 0.06, width: 0.88, y: 1 - height, height }, svg("title", {}, counted(inBin, "row")));
+    return svg("rect", { x: bin + 0.06, width: 0.88, y: 1 - height, height }, svg("title", {}, counted(inBin, "case")));
   });
   if (Number.isFinite(chosen)) {
     const x = (0.005 + 0.99 * share(chosen)) * bins.length;
-    shapes.push(svg("line", { x1: x, x2: x, y1: 0, y2: 1 }, svg("title", {}, "the chosen row")));
+    shapes.push(svg("line", { x1: x, x2: x, y1: 0, y2: 1 }, svg("title", {}, "the chosen case")));
   }
   const spread = count > 1 ? ` \u00b1 ${shortText(deviation, 3)}` : "";
   return html("div", { class: "card" },
     html("h3", { title: name }, name),
     html("p", {}, `mean ${shortText(mean, 4)}${spread} \u00b7 median ${shortText(median, 4)}`),
     svg("svg", { class: "histogram", viewBox: `0 0 ${bins.length} 1`, preserveAspectRatio: "none" }, shapes),
-    html("p", { class: "ends" }, [shortText(sorted[0], 4), `n = ${count}`, shortText(sorted[count - 1], 4)].map(
-      (text) => html("span", {}, text))));
+    html("p", { class: "ends" }, [sorted[0], sorted[count - 1]].map((end) => html("span", {}, shortText(end, 4)))),
+    html("p", { class: "scope" }, scope));
 }
 
 const chartText = (x, y, anchor, text) => svg("text", { x, y, "text-anchor": anchor }, text);

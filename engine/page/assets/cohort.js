@@ -6,9 +6,9 @@ const MOST_CURVES = 60;
 
 const overview = dataOf(byId("overview"));
 const { labels, cases, counts } = overview;
-const { sweeps, shard } = overview.parameters;
+const { sweeps, keep, shard } = overview.parameters;
 const pointCount = sweeps.reduce((count, sweep) => count * sweep.values.length, 1);
-const firstLabelColumn = 1 + sweeps.length;
+const firstLabelColumn = 1 + keep.length + sweeps.length;
 
 /** The place of a point in each sweep's values. The last sweep varies fastest. */
 function placesOf(point) {
@@ -18,6 +18,8 @@ function placesOf(point) {
 const valuesOf = (point) => placesOf(point).map((place, k) => sweeps[k].values[place]);
 const pointText = (point) => valuesOf(point).map((value, k) => `${sweeps[k].name} = ${value}`).join(", ");
 
+const overCases = (count) => `over ${count.toLocaleString("en")} of ${counted(cases.length, "case")}`;
+
 function numberOf(row, label) {
   const cell = row?.cells[firstLabelColumn + label];
   return typeof cell === "number" || typeof cell === "boolean" ? Number(cell) : NaN;
@@ -25,9 +27,10 @@ function numberOf(row, label) {
 
 const allRows = [...document.querySelectorAll("script[data-preview]")].flatMap((script, index) => {
   const item = Object.assign(cases[index], { preview: script.dataset.preview, rows: [] });
+  const kept = item.kept.map((text) => (/^-?(0|[1-9]\d{0,14})(\.\d+)?$/.test(text) ? Number(text) : text));
   return Object.entries(dataOf(script)).map(([key, cells]) => {
     const [point, error] = [Number(key), cells.pop()];
-    const whole = [item.name, ...valuesOf(point), ...cells, error ? "error" : "ok", error];
+    const whole = [item.name, ...kept, ...valuesOf(point), ...cells, error ? "error" : "ok", error];
     return (item.rows[point] = { item, point, error, failed: error !== "", cells: whole });
   });
 });
@@ -62,16 +65,22 @@ function chooseRow(row) {
   byId("case-point").textContent = pointText(row.point) + (isBest ? " (its best)" : "");
   byId("case-error").hidden = !row.failed;
   byId("case-error").textContent = row.error;
-  showWarnings(row.item.warnings);
+  showWarnings([...overview.warnings, ...row.item.warnings]);
   showDistributions();
   if (sweeps.length === 1) showSweep();
   showSlices(row);
 }
 
+/** Over the listed cases at one point, since a mean over a sweep's points describes no method. */
 function showDistributions() {
+  // A page that leaves rows out has this one point of every case.
+  const point = allRows.length < cases.length * pointCount ? overview.bestPoint ?? pointCount >> 1 : table.chosen?.point;
+  const listed = [...new Set(table.rows.map(({ item }) => item))];
   setChildren(byId("distributions"), labels.slice(0, MOST_CARDS).flatMap(({ name }, label) => {
-    const numbers = table.rows.map((row) => numberOf(row, label)).filter(Number.isFinite);
-    return numbers.length ? [distributionCard(name, numbers, numberOf(table.chosen, label))] : [];
+    const numberAt = (item) => numberOf(item?.rows[point], label);
+    const numbers = listed.map(numberAt).filter(Number.isFinite);
+    const scope = overCases(numbers.length) + (sweeps.length ? `, at ${pointText(point)}` : "");
+    return numbers.length ? [distributionCard(name, scope, numbers, numberAt(table.chosen?.item))] : [];
   }));
 }
 
@@ -102,13 +111,14 @@ function pickPoint(point) {
   listRows();
 }
 
-/** For each pair of values of two sweeps, the point with the highest mean. */
-function heatCells(across, up, means) {
+/** For each pair of values of two sweeps, the point that `--best` would choose. */
+function heatCells(across, up, { means, counts }, lowest) {
+  const leadOf = (a, b) => counts[a] - counts[b] || (lowest ? means[b] - means[a] : means[a] - means[b]);
   const cells = new Map();
-  means.forEach((mean, point) => {
+  means.forEach((_, point) => {
     const places = placesOf(point);
     const key = places[up] * pointCount + places[across];
-    if (cells.has(key) && (mean ?? -Infinity) <= (means[cells.get(key).point] ?? -Infinity)) return;
+    if (cells.has(key) && leadOf(point, cells.get(key).point) <= 0) return;
     cells.set(key, { column: places[across], row: places[up], point });
   });
   return [...cells.values()];
@@ -117,11 +127,14 @@ function heatCells(across, up, means) {
 function showSweep() {
   if (byId("sweep").hidden) return;
   const label = Number(byId("sweep-label").value);
-  const { name, means } = labels[label];
+  const { name, means, counts } = labels[label];
   const best = label === overview.bestLabel ? overview.bestPoint : null;
-  const describe = (point) => `${pointText(point)}: ${shortText(means[point] ?? "no value")}`;
+  const lowest = label === overview.bestLabel && overview.parameters.best_min;
+  const describe = (point) => `${pointText(point)}: ${shortText(means[point] ?? "no value")}, ${overCases(counts[point])}`;
   const common = { means, best, describe, pick: pickPoint };
-  const remarks = best === null ? [] : [`The highest mean ${name}, ${shortText(means[best])}, is at ${pointText(best)}.`];
+  const extreme = lowest ? "lowest" : "highest";
+  const remarks = best === null ? [] : [`The ${extreme} mean ${name} is at ${describe(best)}.`];
+  if (best !== null && counts.some((count) => count < counts[best])) remarks.push("Points with a score in fewer cases are passed over.");
   if (sweeps.length === 1) {
     const curveOf = (item) => means.map((_, point) => numberOf(item?.rows[point], label));
     const others = cases.filter((_, index) => index % Math.ceil(cases.length / MOST_CURVES) === 0).map(curveOf);
@@ -130,8 +143,8 @@ function showSweep() {
     const across = Number(byId("sweep-x").value);
     if (Number(byId("sweep-y").value) === across) byId("sweep-y").value = (across + 1) % sweeps.length;
     const up = Number(byId("sweep-y").value);
-    setChildren(byId("sweep-chart"), [heatMap({ ...common, across: sweeps[across], up: sweeps[up], cells: heatCells(across, up, means) })]);
-    if (sweeps.length > 2) remarks.push("Each cell has the highest mean over the other swept names.");
+    setChildren(byId("sweep-chart"), [heatMap({ ...common, across: sweeps[across], up: sweeps[up], cells: heatCells(across, up, labels[label], lowest) })]);
+    if (sweeps.length > 2) remarks.push(`Each cell has the ${extreme} mean that the other swept names give.`);
   }
   setChildren(byId("sweep-best"), [remarks.join(" "), html("span", { class: "quiet" }, " Click a point to list its rows.")]);
 }
@@ -144,10 +157,11 @@ function setUpSweep() {
   setChildren(byId("points"), choices);
   byId("points").hidden = sweeps.length === 0;
 
-  const charted = optionsOf(labels.map(({ name }) => name)).filter((_, label) => labels[label].count > 0);
+  const hasMeans = (label) => labels[label]?.counts.some(Boolean);
+  const charted = optionsOf(labels.map(({ name }) => name)).filter((_, label) => hasMeans(label));
   byId("sweep").hidden = sweeps.length === 0 || charted.length === 0;
   setChildren(byId("sweep-label"), charted);
-  if (labels[overview.bestLabel]?.count > 0) byId("sweep-label").value = overview.bestLabel;
+  if (hasMeans(overview.bestLabel)) byId("sweep-label").value = overview.bestLabel;
   byId("sweep-axes").hidden = sweeps.length < 2;
   for (const id of ["sweep-x", "sweep-y"]) setChildren(byId(id), optionsOf(sweeps.map(({ name }) => name)));
   byId("sweep").addEventListener("change", showSweep);

@@ -1,0 +1,77 @@
+#include "cohort/results/preview.hpp"
+
+#include <algorithm>
+
+#include "cohort/paths.hpp"
+#include "cohort/results/statistics.hpp"
+#include "cohort/store/fingerprint.hpp"
+#include "core/atomic_file.hpp"
+#include "core/encoding.hpp"
+#include "page/pages.hpp"
+#include "page/scene.hpp"
+
+namespace voxql::cohort {
+namespace {
+
+/// Each mask is read back from its file, so a large sweep shows only some points.
+constexpr std::size_t mostPreviewPoints = 24;
+
+/// The best point, or else the first with a save, comes first.
+std::vector<std::size_t> previewPoints(const Manifest& manifest, const CaseResult& result) {
+  std::vector<std::size_t> saving;
+  for (std::size_t point = 0; point < result.rows.size(); ++point) {
+    if (!result.rows[point].saves.empty()) saving.push_back(point);
+  }
+  std::vector<std::size_t> points;
+  if (!manifest.best.label.empty() && saving.size() > 1) {
+    TableLayout layout(manifest.keep, manifest.sweeps);
+    layout.addLabels(result);
+    if (const std::optional<Peak> best = bestPoint(layout, result, manifest.best)) points.push_back(best->point);
+  }
+  const std::size_t wanted = std::min(saving.size(), mostPreviewPoints);
+  for (std::size_t i = 0; i < wanted; ++i) {
+    const std::size_t point = saving[i * saving.size() / wanted];
+    if (std::ranges::count(points, point) == 0) points.push_back(point);
+  }
+  return points;
+}
+
+std::string previewScene(const std::filesystem::path& out, const Manifest& manifest, const CaseResult& result,
+                         const Image& scan) {
+  page::SceneSources sources{.spacing = manifest.spacing};
+  for (const CaseInput& input : result.inputs) {
+    if (sources.images.empty() && !input.sha256.empty()) {
+      sources.images.push_back({input.name, input.path, &input == result.inputs.data() ? scan : Image()});
+    }
+  }
+  for (const std::size_t point : previewPoints(manifest, result)) {
+    for (const SavedFile& file : result.rows[point].saves) {
+      // Past the folders of the case and of the point.
+      std::string name = file.path.substr(file.path.find('/') + 1);
+      if (!manifest.sweeps.empty()) name.erase(0, name.find('/') + 1);
+      if (file.mask) sources.masks.push_back({.name = readable(name), .path = out / file.path, .point = point});
+    }
+  }
+  return page::sliceScene(std::move(sources));
+}
+
+}  // namespace
+
+std::string previewId(const Manifest& manifest, const CaseResult& result) {
+  const Criterion& best = manifest.best;
+  return Sha256().addField(best.label).addField(serialize(result)).add(best.lowest ? "min" : "").hex().substr(0, 24);
+}
+
+std::filesystem::path previewPath(const std::filesystem::path& out, const std::string& id) {
+  return out / previewFolder / (id + ".js");
+}
+
+void ensurePreview(const std::filesystem::path& out, const Manifest& manifest, const CaseResult& result,
+                   const Image& scan) {
+  const std::string id = previewId(manifest, result);
+  std::error_code missing;
+  if (std::filesystem::file_size(previewPath(out, id), missing) > 0 && !missing) return;
+  writeFileAtomically(previewPath(out, id), page::previewScript(id, previewScene(out, manifest, result, scan)));
+}
+
+}  // namespace voxql::cohort

@@ -1,0 +1,264 @@
+#include "cohort/run/case_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "cohort/paths.hpp"
+#include "cohort/run/inputs.hpp"
+#include "cohort/store/fingerprint.hpp"
+#include "core/stopwatch.hpp"
+#include "core/tasks.hpp"
+#include "core/text.hpp"
+#include "language/settings.hpp"
+#include "voxql/version.hpp"
+
+namespace voxql::cohort {
+namespace {
+
+/// The exception being handled, on one line that does not depend on the working directory.
+std::string currentFault() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    Location place = error.location();
+    if (place.line > 0) place.file = std::filesystem::path(place.file).filename();
+    return replaced(Error(error.cause(), place).what(), '\n', " ");
+  } catch (const std::bad_alloc&) {
+    return "out of memory on the host";
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+/// `path` without "." and "..". Throws Error unless it lies in `folder`.
+std::filesystem::path confinedTo(const std::filesystem::path& folder, const std::filesystem::path& path) {
+  std::filesystem::path normal = path.lexically_normal();
+  const std::filesystem::path inside = normal.lexically_relative(folder);
+  if (inside.empty() || *inside.begin() == ".." || inside == ".") {
+    throw Error(fmt::format("the save of {} leads outside $OUTPUTDIR; give it a relative path without \"..\"",
+                            path.filename().string()));
+  }
+  return normal;
+}
+
+SavedFile describeSaved(const std::filesystem::path& out, const std::string& path, bool mask) {
+  const Fingerprint print = fingerprint(out / path);
+  return {path, mask, print.sha256, print.partial ? contentHash(readImage(out / path).image) : ""};
+}
+
+struct WrittenSave {
+  std::size_t point = 0;
+  std::filesystem::path path;
+  SavedFile file;
+  std::vector<std::string> warnings;
+  std::string fault;
+  double ms = 0;
+};
+
+/// Writes a case's images on idle threads while the device goes on, and the rest once the device is free for others.
+class SaveQueue {
+ public:
+  explicit SaveQueue(const std::filesystem::path& out) : out_(fullPath(out)) {}
+
+  void add(std::size_t point, const std::filesystem::path& path, bool mask, const Image& image) {
+    constexpr std::size_t mostUnwrittenBytes = 256 << 20;
+    for (bytes_ += image.byteCount(); bytes_ > mostUnwrittenBytes && !pending_.empty();) collectOldest();
+    pending_.emplace_back(image.byteCount(), [this, point, path, mask, image] {
+      const Stopwatch stopwatch;
+      WrittenSave save{point, path};
+      try {
+        save.warnings = writeImage(path, image);
+        save.file = describeSaved(out_, path.lexically_relative(out_), mask);
+      } catch (const std::exception&) {
+        save.fault = currentFault();
+      }
+      save.ms = stopwatch.milliseconds();
+      return save;
+    });
+  }
+
+  /// By path, since they are ready in the order of the plan, which differs with the other points.
+  std::vector<WrittenSave> finish() {
+    for (const auto& [bytes, task] : pending_) task.runUnlessBegun();
+    while (!pending_.empty()) collectOldest();
+    std::ranges::sort(written_, {}, &WrittenSave::path);
+    return std::move(written_);
+  }
+
+ private:
+  void collectOldest() {
+    written_.push_back(pending_.front().second.get());
+    bytes_ -= pending_.front().first;
+    pending_.pop_front();
+  }
+
+  std::filesystem::path out_;
+  std::deque<std::pair<std::size_t, Task<WrittenSave>>> pending_;
+  std::size_t bytes_ = 0;
+  std::vector<WrittenSave> written_;
+};
+
+}  // namespace
+
+CaseRun::CaseRun(const Job& job, const std::vector<SweepPoint>& points, const Case& item)
+    : job_(job), points_(points), item_(item), result_{.name = item.name, .folder = item.folder, .kept = item.kept} {
+  const Stopwatch stopwatch;
+  result_.rows.resize(points.size());
+  try {
+    findInputs();
+    if (!item.fault.empty()) throw Error(item.fault);
+  } catch (const std::exception&) {
+    failAll(currentFault());
+  }
+  if (failed_ || std::ranges::count(partlyHashed_, true) == 0) makeKey();
+  effort_.timing.load += stopwatch.milliseconds();
+}
+
+void CaseRun::findInputs() {
+  RunOptions options;
+  failed_ = true;
+  for (std::size_t point = 0; failed_ && point < points_.size(); ++point) {
+    try {
+      outline_ = check(job_.specification, options = optionsFor(job_, item_, {&points_[point], 1}));
+      failed_ = false;
+    } catch (const Error&) {
+      fail(point, currentFault());
+    }
+  }
+  if (failed_ || !item_.fault.empty()) return;
+  for (const std::filesystem::path& path : inputPaths(job_, item_, options, outline_)) {
+    const Outline::Load& load = outline_.loads[result_.inputs.size()];
+    const Fingerprint print = fingerprint(path);
+    const std::string advice = load.used && print.sha256.empty() ? unfilledSettingAdvice(load.path.native()) : "";
+    if (!advice.empty()) {
+      throw Error(fmt::format("cannot find {}: {}{}", load.path.string(), advice,
+                              item_.base.empty() ? "" : ", or with a column of that name in the table"));
+    }
+    result_.inputs.push_back({load.name, path, print.sha256});
+    partlyHashed_.push_back(print.partial);
+  }
+}
+
+void CaseRun::makeKey() {
+  Sha256 hash;
+  hash.addField(version()).addField(job_.specification.text).addField(item_.name);
+  for (const std::filesystem::path& import : outline_.imports) hash.addField(sha256(job_.imports.at(import)));
+  const RunOptions options = optionsFor(job_, item_, {});
+  for (const TextMap* map : {&options.settings, &options.lets}) {
+    hash.addField(std::to_string(map->size()));
+    for (const auto& [key, value] : *map) hash.addField(key).addField(value);
+  }
+  for (const double step : job_.spacing) hash.addField(fmt::format("spacing {}", step));
+  for (const Sweep& sweep : job_.sweeps) {
+    hash.addField(fmt::format("sweep {} {}", sweep.name, sweep.values.size()));
+    for (const std::string& value : sweep.values) hash.addField(value);
+  }
+  for (const CaseInput& input : result_.inputs) {
+    hash.addField(input.path).addField(input.sha256).addField(input.contentSha256);
+  }
+  result_.key = hash.hex();
+}
+
+void CaseRun::decode(const ImageAllocator& allocate) {
+  if (failed_ || !loaded_.empty()) return;
+  const Stopwatch stopwatch;
+  try {
+    for (CaseInput& input : result_.inputs) {
+      const std::size_t index = loaded_.size();
+      std::error_code fault;
+      if (!outline_.loads[index].used && !std::filesystem::exists(input.path, fault) && !fault) {
+        loaded_.push_back(
+            {{}, {fmt::format("there is no file \"{}\", but nothing uses `{}`", input.path, input.name)}});
+        continue;
+      }
+      loaded_.push_back(readImage(input.path, allocate));
+      if (partlyHashed_[index]) input.contentSha256 = contentHash(loaded_.back().image);
+    }
+  } catch (const std::exception&) {
+    failAll(currentFault());
+  }
+  if (!hasKey()) makeKey();
+  effort_.timing.load += stopwatch.milliseconds();
+}
+
+void CaseRun::compute(Session& session, const std::function<bool(const Progress&)>& progress) {
+  if (failed_) return;
+  // A failed run is halved until the bad points stand alone, so that the good ones still share their work.
+  std::vector<std::span<const SweepPoint>> parts{points_};
+  while (!parts.empty()) {
+    const std::span<const SweepPoint> part = parts.back();
+    parts.pop_back();
+    const std::size_t first = part.data() - points_.data();
+    try {
+      RunOptions options = optionsFor(job_, item_, part);
+      options.progress = progress;
+      computePoints(session, std::move(options), first);
+    } catch (const std::exception&) {
+      if (part.size() == 1) fail(first, currentFault());
+      if (part.size() > 1) parts.insert(parts.end(), {part.subspan(part.size() / 2), part.first(part.size() / 2)});
+    }
+  }
+}
+
+void CaseRun::computePoints(Session& session, RunOptions options, std::size_t first) {
+  SaveQueue saves(job_.out);
+  options.read = [this](const std::filesystem::path& path) {
+    const auto load = std::ranges::find(outline_.loads, path, &Outline::Load::path);
+    if (load == outline_.loads.end()) throw Error("every point of a sweep must load the same files", {path.string()});
+    return loaded_[load - outline_.loads.begin()];
+  };
+  options.write = [&](const Save& save, const Image& image) {
+    const std::filesystem::path path = confinedTo(options.points[save.point].saveFolder, save.path);
+    if (!job_.out.empty()) saves.add(first + save.point, path, save.kind == ImageKind::mask, image);
+    return std::vector<std::string>{};
+  };
+  Result run = session.run(job_.specification, options);
+
+  effort_ += {run.timing, run.stats.launches};
+  warn(run.warnings);
+  std::fill_n(result_.rows.begin() + static_cast<std::ptrdiff_t>(first), options.points.size(), PointResult{});
+  for (Print& print : run.prints) {
+    result_.rows[first + print.point].prints.push_back({std::move(print.label), std::move(print.value)});
+  }
+  for (const WrittenSave& save : saves.finish()) {
+    effort_.timing.save += save.ms;
+    warn(save.warnings);
+    PointResult& row = result_.rows[save.point];
+    if (!row.error.empty()) continue;
+    row.saves.push_back(save.file);
+    if (!save.fault.empty()) fail(save.point, save.fault);
+  }
+}
+
+void CaseRun::fail(std::size_t point, const std::string& fault) {
+  PointResult& row = result_.rows[point] = {.error = fault.empty() ? "an unknown error" : fault};
+  // The table has the same columns whichever cases fail.
+  for (const Outline::Output& print : outline_.prints) row.prints.push_back({print.name});
+}
+
+void CaseRun::failAll(const std::string& fault) {
+  failed_ = true;
+  for (std::size_t point = 0; point < points_.size(); ++point) fail(point, fault);
+}
+
+void CaseRun::warn(const std::vector<std::string>& warnings) {
+  // A sweep may have one for each point.
+  constexpr std::size_t mostWarnings = 20;
+  for (const std::string& warning : warnings) {
+    // The specification's own are given once for the cohort.
+    if (std::ranges::count(outline_.warnings, warning) > 0 || std::ranges::count(result_.warnings, warning) > 0)
+      continue;
+    if (result_.warnings.size() < mostWarnings) result_.warnings.push_back(warning);
+  }
+}
+
+bool savesAreIntact(const CaseResult& result, const std::filesystem::path& out) try {
+  const auto isIntact = [&](const SavedFile& file) { return describeSaved(out, file.path, file.mask) == file; };
+  return std::ranges::all_of(result.rows, [&](const auto& row) { return std::ranges::all_of(row.saves, isIntact); });
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace voxql::cohort
