@@ -1,0 +1,75 @@
+"""Files that release 0.1.0 wrote open whole. released/README.md says how they were made."""
+
+import json
+import shutil
+from pathlib import Path
+
+import jsonschema
+import pytest
+from cohort_support import files_under, summary_of
+
+RELEASED = Path(__file__).parent / "released"
+HERE = "/proc/self/cwd"
+BATCH = ["batch", f"{HERE}/spec.imgql", "--cases", "cases.csv", "--set", f"INPUTDIR={HERE}"]
+BATCH += ["--sweep", "level=20,60", "--best", "n"]
+# What differs with the machine or the release.
+VOLATILE = {"version", "device", "devices", "timing_ms", "stats"}
+
+
+@pytest.fixture
+def study(voxql):
+    shutil.copytree(RELEASED, voxql.folder, dirs_exist_ok=True)
+    return voxql.folder
+
+
+def released(name):
+    return json.loads((RELEASED / name).read_text())
+
+
+def assert_holds(new, old, ignored=()):
+    """Fields may have been added."""
+    if isinstance(old, dict):
+        for key in old:
+            assert key in new
+            if key not in ignored:
+                assert_holds(new[key], old[key], ignored)
+    elif isinstance(old, list):
+        for new_item, old_item in zip(new, old, strict=True):
+            assert_holds(new_item, old_item, ignored)
+    else:
+        assert (type(new), new) == (type(old), old)
+
+
+@pytest.mark.parametrize("name", ["report.json", "whole/summary.json"])
+def test_its_json_fits_todays_schema(root, name):
+    schema = root / "docs" / f"{Path(name).stem}.schema.json"
+    jsonschema.validate(released(name), json.loads(schema.read_text()))
+
+
+def test_a_report_has_all_that_it_had(voxql, study):
+    report = voxql.json("spec.imgql", "--set", "INPUTDIR=.", "--set", "SCAN=a", "--report", "-")
+    assert_holds(report, released("report.json"), VOLATILE)
+    for part in ("device", "timing_ms", "stats"):
+        assert report[part].keys() >= released("report.json")[part].keys()
+
+
+def test_its_shards_merge_without_their_scans(voxql, study):
+    shutil.rmtree(study / "scans")
+    voxql("merge", "shard0", "shard1", "--out", "all", status=1)
+    for name in files_under(RELEASED / "whole"):
+        if name.endswith((".csv", ".gz")):
+            assert (study / "all" / name).read_bytes() == (RELEASED / "whole" / name).read_bytes(), name
+    assert_holds(summary_of(study / "all"), released("whole/summary.json"), VOLATILE)
+    previews = [path for shard in ("shard0", "shard1") for path in (study / shard).glob("index_files/*.js")]
+    assert len(previews) == 3
+    assert all(path.read_text() in (study / "all/index.html").read_text() for path in previews)
+
+
+def test_its_folder_resumes(voxql, study):
+    (study / "whole/results.csv").unlink()
+    voxql(*BATCH, "--out", "whole", status=1)
+    summary = summary_of(study / "whole")
+    # Another version computes each case again.
+    assert summary["cases"]["resumed"] == (2 if summary["version"] == "0.1.0" else 0)
+    assert (study / "whole/results.csv").read_bytes() == (RELEASED / "whole/results.csv").read_bytes()
+    assert_holds(summary, released("whole/summary.json"), {*VOLATILE, "resumed"})
