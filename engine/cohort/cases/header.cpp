@@ -17,7 +17,7 @@ struct KeyScore {
   bool hasName = false;
   bool any = false;
 
-  auto operator<=>(const KeyScore&) const = default;
+  auto operator<=>(const KeyScore&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct ScoredRow : CsvRecord {

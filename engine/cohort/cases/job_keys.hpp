@@ -22,7 +22,7 @@ struct KeyUse {
   bool fits(std::string_view title) const;
   /// The same, and the title does not end amid a word.
   bool fitsAsWord(std::string_view title) const;
-  auto operator<=>(const KeyUse&) const = default;
+  auto operator<=>(const KeyUse&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// What a job could take from a table.
