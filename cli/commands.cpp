@@ -13,7 +13,7 @@ namespace voxql::cli {
 namespace {
 
 /// Fills the report, and returns the last line of the log.
-using Job = std::string (*)(Invocation&, const Analysis&, Report&);
+using ReportedWork = std::string (*)(Invocation&, const Analysis&, Report&);
 
 Analysis analyse(Invocation& invocation, RunDisplay& display) {
   RunOptions options = invocation.runOptions;
@@ -35,7 +35,7 @@ Analysis analyse(Invocation& invocation, RunDisplay& display) {
   }
 }
 
-int publishOutcome(Invocation& invocation, Job job) {
+int publishOutcome(Invocation& invocation, ReportedWork job) {
   // The guard drops a path for this run alone.
   const Outputs asked = invocation.outputs;
   Report report;

@@ -9,10 +9,10 @@ namespace voxql::page {
 namespace {
 
 template <typename Visit>
-void forEachIn(const Triple& counts, Visit visit) {
+void forEachIn(const Index3& counts, Visit visit) {
   for (std::size_t z = 0; z < counts[2]; ++z) {
     for (std::size_t y = 0; y < counts[1]; ++y) {
-      for (std::size_t x = 0; x < counts[0]; ++x) visit(Triple{x, y, z});
+      for (std::size_t x = 0; x < counts[0]; ++x) visit(Index3{x, y, z});
     }
   }
 }
@@ -30,7 +30,7 @@ VoxelReader readerOf(const Image& image) {
 
 ViewFrame::ViewFrame(const Grid& grid) {
   const auto along = [&grid](std::size_t k, std::size_t axis) { return grid.direction[3 * k + axis]; };
-  Triple order{0, 1, 2};
+  Index3 order{0, 1, 2};
   source = order;
   double bestFit = 0;
   do {
@@ -39,7 +39,7 @@ ViewFrame::ViewFrame(const Grid& grid) {
     bestFit = std::max(fit, bestFit);
   } while (std::ranges::next_permutation(order).found);
 
-  const Triple strides{1, grid.size[0], grid.size[0] * grid.size[1]};
+  const Index3 strides{1, grid.size[0], grid.size[0] * grid.size[1]};
   for (std::size_t k = 0; k < 3; ++k) {
     flipped[k] = along(k, source[k]) < 0;
     size[k] = grid.size[source[k]];
@@ -78,7 +78,7 @@ std::vector<std::uint8_t> sampleImage(const Image& image, Window window, const V
   const VoxelReader read = readerOf(image);
   const double gain = 255 / (window.high - window.low);
   std::vector<std::uint8_t> bytes;
-  forEachIn(block.cells, [&](Triple at) {
+  forEachIn(block.cells, [&](Index3 at) {
     for (std::size_t k = 0; k < 3; ++k) {
       at[k] = std::min(block.start[k] + at[k] * block.step[k] + block.step[k] / 2, frame.size[k] - 1);
     }
@@ -94,15 +94,15 @@ std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const ViewFrame& fr
   const std::span<const std::uint8_t> voxels = mask.image.voxels<std::uint8_t>();
   const std::size_t channels = mask.image.channels();
   std::vector<std::uint8_t> bytes;
-  forEachIn(block.cells, [&](const Triple& cell) {
-    Triple first{};
-    Triple extent{};
+  forEachIn(block.cells, [&](const Index3& cell) {
+    Index3 first{};
+    Index3 extent{};
     for (std::size_t k = 0; k < 3; ++k) {
       first[k] = block.start[k] + cell[k] * block.step[k];
       extent[k] = std::min(block.step[k], frame.size[k] - first[k]);
     }
     bool inside = false;
-    forEachIn(extent, [&](const Triple& by) {
+    forEachIn(extent, [&](const Index3& by) {
       inside |=
           voxels[frame.index({first[0] + by[0], first[1] + by[1], first[2] + by[2]}) * channels] >= mask.threshold;
     });
@@ -112,12 +112,12 @@ std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const ViewFrame& fr
 }
 
 std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const ViewFrame& frame) {
-  const Triple& size = mask.image.grid().size;
+  const Index3& size = mask.image.grid().size;
   const std::size_t channels = mask.image.channels();
   std::array<std::vector<std::size_t>, 3> stored;
   for (std::size_t axis = 0; axis < 3; ++axis) stored[axis].resize(size[axis]);
   const std::uint8_t* voxel = mask.image.voxels<std::uint8_t>().data();
-  forEachIn(size, [&](const Triple& at) {
+  forEachIn(size, [&](const Index3& at) {
     if (*voxel >= mask.threshold) {
       for (std::size_t axis = 0; axis < 3; ++axis) ++stored[axis][at[axis]];
     }

@@ -9,32 +9,32 @@
 
 namespace voxql::page {
 
-using Triple = std::array<std::size_t, 3>;
+using Index3 = std::array<std::size_t, 3>;
 
 /// A grid with its axes swapped and flipped to run most nearly to the left, the back and the top.
 struct ViewFrame {
   explicit ViewFrame(const Grid& grid);
 
   /// The voxel at `at` in this frame, as an index in the image.
-  std::size_t index(const Triple& at) const {
+  std::size_t index(const Index3& at) const {
     std::size_t sum = 0;
     for (std::size_t k = 0; k < 3; ++k) sum += stride[k] * (flipped[k] ? size[k] - 1 - at[k] : at[k]);
     return sum;
   }
 
   /// The grid's axis for each of the frame's.
-  Triple source{};
+  Index3 source{};
   std::array<bool, 3> flipped{};
-  Triple size{};
-  Triple stride{};
+  Index3 size{};
+  Index3 stride{};
   std::array<double, 3> spacing{};
 };
 
 /// A box of a frame, in cells of `step` voxels.
 struct SampledBox {
-  Triple start{};
-  Triple cells{};
-  Triple step{};
+  Index3 start{};
+  Index3 cells{};
+  Index3 step{};
 };
 
 /// The values shown as black and as white.

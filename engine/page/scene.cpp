@@ -68,7 +68,7 @@ class SceneBuilder {
   void draw(const Grid& grid, const ViewFrame& frame) {
     size_ = grid.size;
     dropSurplus();
-    const Triple position = positionIn(frame);
+    const Index3 position = positionIn(frame);
     for (const std::size_t axis : {2, 1, 0}) {
       if (grid.dimension == 2 && frame.source[axis] != 2) continue;
       if (!whole_ || blocks_.empty()) addBlock(frame, grid.dimension, axis, position[axis]);
@@ -113,7 +113,7 @@ class SceneBuilder {
   }
 
   /// Each mask has the same say, whatever its size, so that the slices meet in a small lesion inside a large organ.
-  Triple positionIn(const ViewFrame& frame) {
+  Index3 positionIn(const ViewFrame& frame) {
     constexpr std::size_t mostKeptBytes = 64 << 20;
     std::size_t keptBytes = 0;
     std::array<std::vector<double>, 3> scores;
@@ -165,7 +165,7 @@ class SceneBuilder {
 
   SceneSources sources_;
   bool whole_;
-  std::optional<Triple> size_;
+  std::optional<Index3> size_;
   std::vector<SampledBox> blocks_;
   Json scene_{{"images", Json::array()}, {"masks", Json::array()}, {"notes", Json::array()}};
 };
