@@ -13,6 +13,7 @@
 #include "cohort/store/fingerprint.hpp"
 #include "core/limits.hpp"
 #include "core/stopwatch.hpp"
+#include "core/system/address_space.hpp"
 #include "core/tasks.hpp"
 #include "core/text.hpp"
 #include "voxql/version.hpp"
@@ -67,13 +68,16 @@ class CasePipeline {
     const bool savesMany = cohort_.outline.saves.size() * points_.size() > 8;
     const std::size_t threads = std::clamp<std::size_t>(threadCount() / (savesMany ? 2 : 1), 2, 32);
     const Shard shard = manifest_.shard;
-    const auto work = [&](std::size_t i) { process(cohort_.cases[shard.index + i * shard.count]); };
+    const bool isCapped = addressSpaceLeft().has_value();
+    const auto work = [&](std::size_t i) { process(cohort_.cases[shard.index + i * shard.count], isCapped); };
     forEachInParallel(progress_.total, work, threads);
+    for (const Case* item : putOff_) process(*item, false);
     manifest_.resumed = progress_.resumed;
   }
 
  private:
-  void process(const Case& item) {
+  /// Under a cap on address space a case may fail for the room that others hold. It is put off, to be tried alone.
+  void process(const Case& item, bool mayPutOff) {
     // Before the run, which holds the memory that it stands for.
     std::optional<MemoryGate::Permit> permit;
     CaseRun run(cohort_.job, points_, item);
@@ -95,6 +99,11 @@ class CasePipeline {
         options_.onStep(item.name, steps);
         return true;
       });
+      if (mayPutOff && !run.result().firstError().empty()) {
+        const std::scoped_lock guard(mutex_);
+        putOff_.push_back(&item);
+        return;
+      }
       journal_.add(run.result());
     }
     const CaseResult& result = earlier ? *earlier : run.result();
@@ -127,6 +136,7 @@ class CasePipeline {
   MemoryGate gate_;
   std::mutex mutex_;
   BatchProgress progress_;
+  std::vector<const Case*> putOff_;
 };
 
 }  // namespace
