@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/limits.hpp"
-#include "ops/operator.hpp"
-#include "ops/statistics/scan.hpp"
+#include "ops/statistics/statistics.hpp"
 #include "ops/voxelwise/voxelwise.hpp"
 
 namespace voxql::ops {

@@ -2,7 +2,6 @@
 
 #include "ops/distance/distance.hpp"
 #include "ops/distance/metric.hpp"
-#include "ops/operator.hpp"
 
 namespace voxql::ops {
 namespace {

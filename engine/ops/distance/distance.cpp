@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "ops/distance/metric.hpp"
-#include "ops/operator.hpp"
 
 namespace voxql::ops {
 namespace {

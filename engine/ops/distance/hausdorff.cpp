@@ -1,6 +1,5 @@
 #include "ops/distance/distance.hpp"
-#include "ops/operator.hpp"
-#include "ops/statistics/sort.hpp"
+#include "ops/statistics/statistics.hpp"
 
 namespace voxql::ops {
 

@@ -2,20 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace voxql {
-namespace {
 
 /// Euclid's algorithm, which is exact on floating-point numbers.
-double commonMeasure(double a, double b) {
-  while (b != 0) {
-    a = std::fmod(a, b);
-    std::swap(a, b);
-  }
+static double commonMeasure(double a, double b) {
+  while (b != 0) a = std::exchange(b, std::fmod(a, b));
   return a;
 }
-
-}  // namespace
 
 Metric::Metric(const Grid& grid) {
   double measure = 0;

@@ -95,8 +95,11 @@ Field boxPass(const Call& call, Field image, std::uint32_t axis, Folding folding
   return transposed(call, image, folding, columns, rows);
 }
 
-Field boxFilter(const Call& call, Folding folding) {
+/// The least value where `Sign` is 1, the greatest where it is -1, and the mean where it is 0.
+template <int Sign>
+Field boxFilter(const Call& call) {
   const auto radius = static_cast<std::uint32_t>(call[1].value);
+  const Folding folding{Sign != 0, Sign != 0 ? Sign : 1 / (2 * call[1].value + 1)};
   Field image = call[0];
   for (const std::uint32_t axis : passOrder) {
     // The pass along x is never left out, so that a mean is always held as float32.
@@ -128,10 +131,7 @@ const Operator meanFilter{
     .topic = Topic::filters,
     .help = "The mean of the box.",
     .rules = {{"radius", mustBe::whole, limits::filterRadius}},
-    .lower =
-        [](const Call& call) {
-          return boxFilter(call, {false, 1 / (2 * call[1].value + 1)});
-        },
+    .lower = boxFilter<0>,
 };
 
 const Operator minFilter{
@@ -141,10 +141,7 @@ const Operator minFilter{
     .help = "The least value in the box.",
     .rules = meanFilter.rules,
     .keepsStorage = true,
-    .lower =
-        [](const Call& call) {
-          return boxFilter(call, {true, 1});
-        },
+    .lower = boxFilter<1>,
 };
 
 const Operator maxFilter{
@@ -154,10 +151,7 @@ const Operator maxFilter{
     .help = "The greatest value in the box.",
     .rules = meanFilter.rules,
     .keepsStorage = true,
-    .lower =
-        [](const Call& call) {
-          return boxFilter(call, {true, -1});
-        },
+    .lower = boxFilter<-1>,
 };
 
 const Operator gaussian{

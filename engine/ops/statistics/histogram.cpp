@@ -1,9 +1,7 @@
-#include "ops/statistics/histogram.hpp"
-
 #include <algorithm>
 
 #include "core/limits.hpp"
-#include "ops/operator.hpp"
+#include "ops/statistics/statistics.hpp"
 
 namespace voxql::ops {
 
@@ -19,9 +17,9 @@ Buffer countBins(const Call& call, const BoundFormula& chain, const Binning& bin
     std::int32_t offset;
   } parameters{binning.count, windowStart, windowSize, binning.lowSlot, binning.highSlot, binning.offset};
 
-  const char* rule = binning.rule == Binning::Rule::even   ? "-DBINS=even_bins"
-                     : binning.rule == Binning::Rule::otsu ? "-DBINS=otsu_bins"
-                                                           : "-DWHOLE_VALUES";
+  const char* rule = binning.rule == BinRule::even   ? "-DBINS=even_bins"
+                     : binning.rule == BinRule::otsu ? "-DBINS=otsu_bins"
+                                                     : "-DWHOLE_VALUES";
   // Each group clears and merges its window, which must not outweigh its share of the voxels.
   const std::size_t groups =
       std::min(call.queue.fewGroupsFor(call.layout.octets()), call.layout.octets() / windowSize * 2 + 1);
@@ -39,7 +37,7 @@ const Operator histogram{
     .rules = {{"bins", mustBe::wholePositive, limits::bins}},
     .lower = reduction([](const Call& call) -> Field {
       const auto count = static_cast<std::uint32_t>(call[4].value);
-      return {countBins(call, call.formula, {Binning::Rule::even, count, call.numbers, call[2].slot, call[3].slot})};
+      return {countBins(call, call.formula, {BinRule::even, count, call.numbers, call[2].slot, call[3].slot})};
     }),
 };
 

@@ -1,7 +1,5 @@
 #include "core/limits.hpp"
-#include "ops/operator.hpp"
-#include "ops/statistics/histogram.hpp"
-#include "ops/statistics/range.hpp"
+#include "ops/statistics/statistics.hpp"
 
 namespace voxql::ops {
 
@@ -15,7 +13,7 @@ static Field aboveOtsuThreshold(const Call& call) {
   const Buffer partials = partialRanges(call, chain);
   finishRange(call, partials, false, ends, 0);
   finishRange(call, partials, true, ends, 1);
-  const Buffer counts = countBins(call, chain, {Binning::Rule::otsu, count, ends, 0, 1});
+  const Buffer counts = countBins(call, chain, {BinRule::otsu, count, ends, 0, 1});
 
   const Kernel place{"statistics/otsu", "place_threshold", voxelDefine(image.storage)};
   const Buffer out = call.newMask();

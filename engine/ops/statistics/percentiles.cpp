@@ -1,13 +1,10 @@
-#include "ops/operator.hpp"
-#include "ops/statistics/histogram.hpp"
-#include "ops/statistics/scan.hpp"
-#include "ops/statistics/sort.hpp"
+#include "ops/statistics/statistics.hpp"
 
 namespace voxql::ops {
 namespace {
 
 Buffer rankWholeValues(const Call& call, const Field& image, const Buffer& mask) {
-  const Binning binning{.rule = Binning::Rule::wholeValues,
+  const Binning binning{.rule = BinRule::wholeValues,
                         .count = 1U << 8 * sizeOf(image.storage),
                         .ends = call.numbers,
                         .offset = image.storage == Storage::int16 ? 1 << 15 : 0};

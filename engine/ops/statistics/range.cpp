@@ -1,8 +1,6 @@
-#include "ops/statistics/range.hpp"
+#include "ops/statistics/statistics.hpp"
 
-#include "ops/operator.hpp"
-
-namespace voxql {
+namespace voxql::ops {
 
 Buffer partialRanges(const Call& call, const BoundFormula& chain) {
   const std::size_t groups = call.queue.fewGroupsFor(call.layout.octets());
@@ -15,8 +13,6 @@ void finishRange(const Call& call, const Buffer& partials, bool highest, const B
   const auto count = static_cast<std::uint32_t>(partials.bytes() / (2 * sizeof(float)));
   call.queue.launch(numberKernel("finish_range"), 1, {partials, count, std::uint32_t{highest}, numbers, slot});
 }
-
-namespace ops {
 
 const Operator valueRange{
     .names = "range",
@@ -54,5 +50,4 @@ const Operator greatest{
     .lower = expansion([](Term term) { return endOfRange(valueRange(term[0]), term.literal(true)); }),
 };
 
-}  // namespace ops
-}  // namespace voxql
+}  // namespace voxql::ops

@@ -1,6 +1,6 @@
-#include "ops/statistics/scan.hpp"
+#include "ops/statistics/statistics.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 
 Buffer prefixSums(const Call& call, const Buffer& words, std::size_t count, Summed summed, std::uint32_t start) {
   const std::size_t groups = call.queue.fewGroupsFor((count + 3) / 4);
@@ -16,4 +16,4 @@ Buffer prefixSums(const Call& call, const Buffer& words, std::size_t count, Summ
   return sums;
 }
 
-}  // namespace voxql
+}  // namespace voxql::ops

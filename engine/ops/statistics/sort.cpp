@@ -1,10 +1,8 @@
-#include "ops/statistics/sort.hpp"
-
 #include <fmt/core.h>
 
-#include "ops/statistics/scan.hpp"
+#include "ops/statistics/statistics.hpp"
 
-namespace voxql {
+namespace voxql::ops {
 
 SortedKeys sortValues(const Call& call, const Buffer& image, const Buffer& mask) {
   const Capabilities& device = call.queue.capabilities();
@@ -30,4 +28,4 @@ SortedKeys sortValues(const Call& call, const Buffer& image, const Buffer& mask)
   return {keys, offsets};
 }
 
-}  // namespace voxql
+}  // namespace voxql::ops

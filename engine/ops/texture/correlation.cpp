@@ -4,8 +4,7 @@
 #include <cmath>
 
 #include "core/limits.hpp"
-#include "ops/operator.hpp"
-#include "ops/statistics/histogram.hpp"
+#include "ops/statistics/statistics.hpp"
 
 namespace voxql::ops {
 namespace {
@@ -54,7 +53,7 @@ BinnedImage binImage(const Call& call, const CorrelationBox& box) {
   const Layout& layout = call.layout;
   const Kernel setup{"texture/correlation_setup", "bin_voxels", voxelDefine(call[1].storage) + " " + box.binDefine()};
   const Buffer target = countBins(call, call.plainFormula(call[2], call[3].buffer),
-                                  {Binning::Rule::even, box.count, call.numbers, call[4].slot, call[5].slot});
+                                  {BinRule::even, box.count, call.numbers, call[4].slot, call[5].slot});
   const Buffer targetSums = call.queue.allocate(2 * sizeof(double));
   call.queue.launch(setup.named("sum_target"), 1, {target, box.count, targetSums});
   const Buffer bins = call.queue.allocate(layout.paddedVoxels() * box.binBytes());

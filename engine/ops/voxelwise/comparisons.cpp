@@ -4,78 +4,34 @@
 
 namespace voxql::ops {
 
-extern const Operator greater, greaterEqual, notEqual;
-
-constexpr Signature comparing = "(p: number|image, q: number|image) -> bool|mask";
-
 template <typename Relation>
-static double holds(double p, double q) {
-  return Relation()(p, q) ? 1 : 0;
+static Operator comparison(std::string_view name, std::string_view dotted, const Operator& mirror,
+                           std::string_view help, std::string_view onVoxels, std::string_view onNumbers) {
+  return {
+      .names = name,
+      .dotted = dotted,
+      .signature = "(p: number|image, q: number|image) -> bool|mask",
+      .topic = Topic::comparison,
+      .help = help,
+      .mirror = &mirror,
+      .isComparison = true,
+      .lower = arithmetic({onVoxels, onNumbers, [](double p, double q) { return Relation()(p, q) ? 1.0 : 0.0; }}),
+  };
 }
 
-const Operator less{
-    .names = "<",
-    .dotted = "<",
-    .signature = comparing,
-    .topic = Topic::comparison,
-    .help = "Whether, or where, p is below q.",
-    .mirror = &greater,
-    .isComparison = true,
-    .lower = arithmetic({"pack_bits({0} < {1})", "{0} < {1}", holds<std::less<>>}),
-};
+extern const Operator greater, greaterEqual;
 
-const Operator lessEqual{
-    .names = "<=",
-    .dotted = "<=",
-    .signature = comparing,
-    .topic = Topic::comparison,
-    .help = "Whether, or where, p is at most q.",
-    .mirror = &greaterEqual,
-    .isComparison = true,
-    .lower = arithmetic({"pack_bits({0} <= {1})", "{0} <= {1}", holds<std::less_equal<>>}),
-};
-
-const Operator greater{
-    .names = ">",
-    .dotted = ">",
-    .signature = comparing,
-    .topic = Topic::comparison,
-    .help = "Whether, or where, p is above q.",
-    .mirror = &less,
-    .isComparison = true,
-    .lower = arithmetic({"pack_bits({0} > {1})", "{0} > {1}", holds<std::greater<>>}),
-};
-
-const Operator greaterEqual{
-    .names = ">=",
-    .dotted = ">=",
-    .signature = comparing,
-    .topic = Topic::comparison,
-    .help = "Whether, or where, p is at least q.",
-    .mirror = &lessEqual,
-    .isComparison = true,
-    .lower = arithmetic({"pack_bits({0} >= {1})", "{0} >= {1}", holds<std::greater_equal<>>}),
-};
-
-const Operator equal{
-    .names = "==",
-    .dotted = "=",
-    .signature = comparing,
-    .topic = Topic::comparison,
-    .help = "Whether, or where, p is equal to q.",
-    .mirror = &equal,
-    .isComparison = true,
-    .lower = arithmetic({"pack_bits({0} == {1})", "{0} == {1}", holds<std::equal_to<>>}),
-};
-
-const Operator notEqual{
-    .names = "!=",
-    .signature = comparing,
-    .topic = Topic::comparison,
-    .help = "Whether, or where, p differs from q.",
-    .mirror = &notEqual,
-    .isComparison = true,
-    .lower = arithmetic({"pack_bits({0} != {1})", "{0} != {1}", holds<std::not_equal_to<>>}),
-};
+const Operator less =
+    comparison<std::less<>>("<", "<", greater, "Whether, or where, p is below q.", "pack_bits({0} < {1})", "{0} < {1}");
+const Operator lessEqual = comparison<std::less_equal<>>("<=", "<=", greaterEqual, "Whether, or where, p is at most q.",
+                                                         "pack_bits({0} <= {1})", "{0} <= {1}");
+const Operator greater =
+    comparison<std::greater<>>(">", ">", less, "Whether, or where, p is above q.", "pack_bits({0} > {1})", "{0} > {1}");
+const Operator greaterEqual = comparison<std::greater_equal<>>(
+    ">=", ">=", lessEqual, "Whether, or where, p is at least q.", "pack_bits({0} >= {1})", "{0} >= {1}");
+const Operator equal = comparison<std::equal_to<>>("==", "=", equal, "Whether, or where, p is equal to q.",
+                                                   "pack_bits({0} == {1})", "{0} == {1}");
+const Operator notEqual = comparison<std::not_equal_to<>>("!=", "", notEqual, "Whether, or where, p differs from q.",
+                                                          "pack_bits({0} != {1})", "{0} != {1}");
 
 }  // namespace voxql::ops

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ops/operator.hpp"
+
+/// The steps of this family that several operators are made of.
+namespace voxql::ops {
+
+enum class BinRule { even, otsu, wholeValues };
+
+struct Binning {
+  BinRule rule;
+  std::uint32_t count;
+  /// A table of doubles, and the slots in it of the range's ends.
+  Buffer ends;
+  std::uint32_t lowSlot = 0, highSlot = 0;
+  /// For whole values: what is added to one to give its bin.
+  std::int32_t offset = 0;
+};
+
+/// The 32-bit counts of a formula's values in its mask, and after them a 0.
+Buffer countBins(const Call& call, const BoundFormula& chain, const Binning& binning);
+
+/// The lowest and highest values that each group found, for finishRange.
+Buffer partialRanges(const Call& call, const BoundFormula& chain);
+void finishRange(const Call& call, const Buffer& partials, bool highest, const Buffer& numbers, std::uint32_t slot);
+
+enum class Summed { values, setBits };
+
+/// Exclusive prefix sums of `count` 32-bit words from word `start` on, and after them the total.
+Buffer prefixSums(const Call& call, const Buffer& words, std::size_t count, Summed summed, std::uint32_t start = 0);
+
+struct SortedKeys {
+  /// As ordered_key in kernels/lib/octets.cl gives them, with NaN last.
+  Buffer keys;
+  /// The voxels before each word of the mask, and last their count.
+  Buffer offsets;
+};
+
+/// The values of a float image in a mask, in rising order.
+SortedKeys sortValues(const Call& call, const Buffer& image, const Buffer& mask);
+
+}  // namespace voxql::ops
