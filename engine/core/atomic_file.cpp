@@ -67,7 +67,14 @@ StagedFile::StagedFile(fs::path path) : path_(std::move(path)) {
     // A rename would replace a file that its owner made read-only.
     if (exists && ::faccessat(AT_FDCWD, target.c_str(), W_OK, AT_EACCESS) != 0 && errno != ENOENT) fail(errno);
     target_ = target;
-    stageBesideTarget();
+    std::error_code fault;
+    fs::create_directories(folderOf(target), fault);
+    if (fault) fail(fault.value());
+    descriptor_ = openUnnamedFile(folderOf(target), newFileMode);
+    if (descriptor_ < 0) {
+      temporary_ = temporaryBeside(target);
+      descriptor_ = ::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, newFileMode);
+    }
   }
   if (descriptor_ < 0) fail(errno);
   if (exists && !target_.empty()) {
@@ -77,29 +84,13 @@ StagedFile::StagedFile(fs::path path) : path_(std::move(path)) {
   }
 }
 
-void StagedFile::stageBesideTarget() {
-  const fs::path folder = folderOf(target_);
-  std::error_code fault;
-  fs::create_directories(folder, fault);
-  if (fault) fail(fault.value());
-  descriptor_ = openUnnamedFile(folder, newFileMode);
-  if (descriptor_ >= 0) return;
-  temporary_ = temporaryBeside(target_);
-  descriptor_ = ::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, newFileMode);
-}
-
 StagedFile::~StagedFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
 }
 
 void StagedFile::append(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno == EINTR) continue;
-    if (written <= 0) fail(written == 0 ? ENOSPC : errno);
-    bytes.remove_prefix(written);
-  }
+  if (const std::error_code fault = writeAll(descriptor_, bytes)) fail(fault.value());
 }
 
 void StagedFile::commit() {

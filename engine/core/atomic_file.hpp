@@ -19,7 +19,6 @@ class StagedFile {
   void commit();
 
  private:
-  void stageBesideTarget();
   [[noreturn]] void fail(int reason) const;
 
   std::filesystem::path path_;
@@ -30,8 +29,7 @@ class StagedFile {
   int descriptor_ = -1;
 };
 
-/// Writes beside `path`, checks every step and renames, so that a failure or a kill leaves the old file whole.
-/// Makes missing folders. Throws Error with the path and the system's reason.
+/// A StagedFile in one step, so that a failure or a kill leaves the old file whole.
 void writeFileAtomically(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace voxql

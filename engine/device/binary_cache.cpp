@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 #include <libdeflate.h>
 
-#include <cstdlib>
 #include <fstream>
 
 #include "core/atomic_file.hpp"
 #include "core/limits.hpp"
-#include "core/system/disk.hpp"
+#include "core/system/process.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql {
@@ -20,23 +19,20 @@ std::string checksumOf(std::string_view binary) {
   return fmt::format("{:08x}", libdeflate_crc32(0, binary.data(), binary.size()));
 }
 
+std::filesystem::path pathOfBinary(std::string_view key) {
+  return userCacheFolder() / fmt::format("{:016x}.bin", std::hash<std::string_view>()(key));
+}
+
 }  // namespace
 
-std::filesystem::path userCacheFolder() {
-  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != '\0') return cache;
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home != '\0') {
-    return std::filesystem::path(home) / ".cache";
-  }
-  return {};
+std::filesystem::path userCacheFolder(std::string_view name) {
+  const std::filesystem::path cache = environment("XDG_CACHE_HOME"), home = environment("HOME");
+  return !cache.empty() ? cache / name : !home.empty() ? home / ".cache" / name : "";
 }
 
-std::filesystem::path BinaryCache::pathOf(std::string_view key) const {
-  return folder_ / fmt::format("{:016x}.bin", std::hash<std::string_view>()(key));
-}
-
-std::optional<std::string> BinaryCache::find(std::string_view key) const {
-  if (folder_.empty()) return std::nullopt;
-  const std::filesystem::path path = pathOf(key);
+std::optional<std::string> findBinary(std::string_view key) {
+  if (userCacheFolder().empty()) return std::nullopt;
+  const std::filesystem::path path = pathOfBinary(key);
   const std::string header = headerOf(key);
   const std::size_t start = header.size() + checksumOf("").size();
   std::error_code missing;
@@ -51,15 +47,11 @@ std::optional<std::string> BinaryCache::find(std::string_view key) const {
   return binary;
 }
 
-void BinaryCache::trim() const { trimCache(folder_, limits::kernelCacheBytes); }
-
-void BinaryCache::store(std::string_view key, std::string_view binary) const {
-  if (folder_.empty()) return;
-  try {
-    writeFileAtomically(pathOf(key), headerOf(key) + checksumOf(binary) + std::string(binary));
-  } catch (const Error&) {
-    // The next run builds the program again.
-  }
+void storeBinary(std::string_view key, std::string_view binary) try {
+  if (userCacheFolder().empty()) return;
+  writeFileAtomically(pathOfBinary(key), headerOf(key) + checksumOf(binary) + std::string(binary));
+} catch (const Error&) {
+  // The next run builds the program again.
 }
 
 }  // namespace voxql

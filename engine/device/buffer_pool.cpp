@@ -19,11 +19,6 @@ BufferPool::BufferPool(cl::Context context, cl::CommandQueue queue, std::uint64_
       limit_(limit),
       inHostMemory_((queue_.getInfo<CL_QUEUE_DEVICE>().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) == 0) {}
 
-std::size_t BufferPool::capacityFor(std::size_t bytes) {
-  constexpr std::size_t step = 256;
-  return (bytes + Buffer::slack + step - 1) / step * step;
-}
-
 void BufferPool::requireAddressSpaceFor(std::uint64_t bytes) const {
   const std::uint64_t growth = bytes - std::min(bytes, held());
   if (inHostMemory_ && growth >= smallestWatched) const Reservation trial(growth, "computing it");
@@ -52,7 +47,7 @@ void BufferPool::releaseIdleUntil(std::uint64_t held) {
 }
 
 Buffer BufferPool::take(std::size_t bytes) {
-  std::size_t capacity = capacityFor(bytes);
+  std::size_t capacity = Buffer::capacityFor(bytes);
   const std::lock_guard lock(mutex_);
   cl::Buffer memory;
   // Near the limit only an exact fit will do, so that whatever fits by its own sizes does fit.
@@ -72,23 +67,19 @@ Buffer BufferPool::take(std::size_t bytes) {
     }
     if (memory() == nullptr) return {};
     held_ += capacity;
-    peak_ = std::max(peak_, held_);
+    peak_ = std::max(peak(), held());
   }
-  struct Loan : DeviceBlock {
-    Loan(std::shared_ptr<BufferPool> pool, cl::Buffer owned, std::size_t capacity)
-        : DeviceBlock{owned(), capacity}, pool(std::move(pool)), owned(std::move(owned)) {}
-    ~Loan() { pool->giveBack(std::move(owned), capacity); }
-    std::shared_ptr<BufferPool> pool;
-    cl::Buffer owned;
+  const auto release = [pool = shared_from_this(), memory, capacity](cl_mem) mutable {
+    pool->giveBack(std::move(memory), capacity);
   };
-  return {std::make_shared<Loan>(shared_from_this(), std::move(memory), capacity), bytes};
+  return {{memory(), release}, bytes, capacity};
 }
 
 void BufferPool::giveBack(cl::Buffer memory, std::size_t capacity) {
   const std::lock_guard lock(mutex_);
   idle_.emplace(capacity, Idle{std::move(memory), age_});
   // Near the cap, the next image needs the room more.
-  if (inHostMemory_ && capacity >= smallestWatched && addressSpaceLeft().value_or(held_) < held_) releaseIdleUntil(0);
+  if (inHostMemory_ && capacity >= smallestWatched && addressSpaceLeft().value_or(held()) < held()) releaseIdleUntil(0);
 }
 
 void BufferPool::releaseIdle() {
@@ -96,7 +87,7 @@ void BufferPool::releaseIdle() {
   releaseIdleUntil(0);
 }
 
-void BufferPool::releaseStale() {
+void BufferPool::beginRun() {
   const std::lock_guard lock(mutex_);
   std::erase_if(idle_, [this](const auto& entry) {
     const bool stale = entry.second.since + 1 < age_;
@@ -104,21 +95,7 @@ void BufferPool::releaseStale() {
     return stale;
   });
   ++age_;
-}
-
-std::uint64_t BufferPool::held() const {
-  const std::lock_guard lock(mutex_);
-  return held_;
-}
-
-std::uint64_t BufferPool::peak() const {
-  const std::lock_guard lock(mutex_);
-  return peak_;
-}
-
-void BufferPool::resetPeak() {
-  const std::lock_guard lock(mutex_);
-  peak_ = held_;
+  peak_ = held();
 }
 
 }  // namespace voxql

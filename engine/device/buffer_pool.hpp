@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -14,19 +15,16 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
  public:
   BufferPool(cl::Context context, cl::CommandQueue queue, std::uint64_t limit);
 
-  static std::size_t capacityFor(std::size_t bytes);
-
   /// An empty buffer if neither the limit nor the device leaves room.
   Buffer take(std::size_t bytes);
   /// Throws Error if a cap on address space keeps the pool from growing to that size.
   void requireAddressSpaceFor(std::uint64_t bytes) const;
   void releaseIdle();
-  /// Releases the buffers that have lain idle since before the call before this one.
-  void releaseStale();
+  /// Starts the peak afresh, and releases the buffers that have lain idle since before the last run.
+  void beginRun();
 
-  std::uint64_t held() const;
-  std::uint64_t peak() const;
-  void resetPeak();
+  std::uint64_t held() const { return held_; }
+  std::uint64_t peak() const { return peak_; }
 
  private:
   struct Idle {
@@ -43,11 +41,10 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   std::uint64_t limit_;
   bool inHostMemory_;
   // An image handle may be dropped on any thread.
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::multimap<std::size_t, Idle> idle_;
   std::uint64_t age_ = 0;
-  std::uint64_t held_ = 0;
-  std::uint64_t peak_ = 0;
+  std::atomic<std::uint64_t> held_ = 0, peak_ = 0;
 };
 
 }  // namespace voxql

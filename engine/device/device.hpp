@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "core/embedded.hpp"
@@ -35,8 +36,6 @@ class Device final : public Queue {
   ~Device() override;
 
   const DeviceInfo& info() const;
-  const Capabilities& capabilities() const override;
-  std::uint64_t memoryLimit() const override;
   void requireRoomFor(std::uint64_t bytes) const override;
   Buffer constant(std::span<const std::byte> bytes) override;
   void write(const Buffer& buffer, std::span<const std::byte> bytes) override;
@@ -44,7 +43,7 @@ class Device final : public Queue {
   void inParts(std::uint64_t parts, const std::function<void(Part)>& enqueue) override;
 
   /// `reclaim` is called until an allocation has room. It drops or spills something, or returns false.
-  void setReclaimer(std::function<bool()> reclaim);
+  void setReclaimer(std::function<bool()> reclaim) { reclaim_ = std::move(reclaim); }
   std::uint64_t heldBytes() const;
   std::uint64_t peakBytes() const;
   /// Starts the peak afresh, and releases the buffers that the last runs had no use for.
@@ -56,7 +55,7 @@ class Device final : public Queue {
 
   void finish();
   /// `checkpoint` is called between launches, with the queue drained often enough for it to stop long work by throwing.
-  void setCheckpoint(std::function<void()> checkpoint);
+  void setCheckpoint(std::function<void()> checkpoint) { checkpoint_ = std::move(checkpoint); }
 
   /// Notes a kernel for buildExpected(), which builds their programs side by side. `between` may throw to stop.
   void expect(const Kernel& kernel);
@@ -65,7 +64,7 @@ class Device final : public Queue {
 
   /// Waits for the launches, and gives those profiled since the last call.
   std::vector<LaunchRecord> takeRecords();
-  const Traffic& traffic() const;
+  const Traffic& traffic() const { return traffic_; }
 
  private:
   Buffer obtain(std::size_t bytes) override;
@@ -74,8 +73,14 @@ class Device final : public Queue {
   void pace(std::uint64_t work) override;
   void drain();
 
-  struct State;
-  std::unique_ptr<State> state_;
+  /// All that has a type of OpenCL's.
+  struct Driver;
+  std::unique_ptr<Driver> driver_;
+  std::map<std::string, Buffer, std::less<>> constants_;
+  std::function<bool()> reclaim_;
+  std::function<void()> checkpoint_;
+  std::uint64_t queuedLaunches_ = 0, queuedWork_ = 0;
+  Traffic traffic_;
 };
 
 }  // namespace voxql

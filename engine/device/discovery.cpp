@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <mutex>
 
+#include "core/text.hpp"
 #include "device/opencl.hpp"
 
 namespace voxql {
@@ -36,17 +36,19 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, std:
           .unusable = whyUnusable(device)};
 }
 
-std::vector<FoundDevice> findDevices() {
+std::pair<std::vector<cl::Device>, std::vector<DeviceInfo>> findDevices() {
   // PoCL's first enumeration is not safe on two threads at once.
   static std::mutex enumeration;
   const std::lock_guard lock(enumeration);
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
-  std::vector<FoundDevice> found;
+  std::vector<cl::Device> found;
+  std::vector<DeviceInfo> infos;
   for (const cl::Platform& platform : platforms) {
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-    for (const cl::Device& device : devices) found.push_back({device, describe(platform, device, found.size())});
+    for (const cl::Device& device : devices) infos.push_back(describe(platform, device, infos.size()));
+    found.insert(found.end(), devices.begin(), devices.end());
   }
   if (found.empty()) {
     throw Error(
@@ -54,14 +56,7 @@ std::vector<FoundDevice> findDevices() {
                     "(on Debian and Ubuntu: apt install pocl-opencl-icd)",
                     platforms.empty() ? "platform" : "device"));
   }
-  return found;
-}
-
-std::vector<DeviceInfo> infoOf(const std::vector<FoundDevice>& devices) {
-  std::vector<DeviceInfo> infos;
-  infos.reserve(devices.size());
-  for (const FoundDevice& device : devices) infos.push_back(device.info);
-  return infos;
+  return {found, infos};
 }
 
 std::string refusal(const DeviceInfo& device) {
@@ -78,22 +73,17 @@ void requireSuccess(cl_int status, std::string_view action) {
                           memory ? " (out of memory or other resources)" : ""));
 }
 
-bool isOclgrind(const cl::Device& device) { return device.getInfo<CL_DEVICE_NAME>().starts_with("Oclgrind"); }
-
-std::vector<DeviceInfo> describeDevices() { return infoOf(findDevices()); }
+std::vector<DeviceInfo> describeDevices() { return findDevices().second; }
 
 std::size_t pickDevice(const std::vector<DeviceInfo>& devices, const std::string& choice) {
   if (choice != "auto" && choice != "gpu" && choice != "cpu") {
-    std::size_t index = 0;
-    const auto [end, fault] = std::from_chars(choice.data(), choice.data() + choice.size(), index);
-    if (fault != std::errc{} || end != choice.data() + choice.size()) {
-      throw Error(fmt::format("the device must be auto, gpu, cpu or an index, not \"{}\"", choice));
+    const std::optional<std::size_t> index = parsed<std::size_t>(choice);
+    if (!index) throw Error(fmt::format("the device must be auto, gpu, cpu or an index, not \"{}\"", choice));
+    if (*index >= devices.size()) {
+      throw Error(fmt::format("there is no device {}; `voxql devices` lists the {} here", *index, devices.size()));
     }
-    if (index >= devices.size()) {
-      throw Error(fmt::format("there is no device {}; `voxql devices` lists the {} here", index, devices.size()));
-    }
-    if (!devices[index].unusable.empty()) throw Error(refusal(devices[index]));
-    return index;
+    if (!devices[*index].unusable.empty()) throw Error(refusal(devices[*index]));
+    return *index;
   }
   const DeviceInfo* best = nullptr;
   std::string reasons;
@@ -111,8 +101,9 @@ std::size_t pickDevice(const std::vector<DeviceInfo>& devices, const std::string
 }
 
 FoundDevice chooseDevice(const std::string& choice) {
-  const std::vector<FoundDevice> devices = findDevices();
-  return devices[pickDevice(infoOf(devices), choice)];
+  const auto [handles, infos] = findDevices();
+  const std::size_t index = pickDevice(infos, choice);
+  return {handles[index], infos[index]};
 }
 
 }  // namespace voxql

@@ -10,6 +10,10 @@ namespace voxql {
 /// Sets the environment that drivers read as they start. Call it before starting a thread that uses OpenCL.
 /// Throws Error if a cap on address space leaves them no room.
 void prepareDrivers();
+/// Throws Error if PoCL could not write the files of a program, since it would end the process.
+void requireRoomForPocl(bool compiles);
+/// Drops the least recently used programs that are past the bound, but from no folder that the user chose for PoCL.
+void trimKernelCaches();
 
 /// Throws Error, saying what to install, if there is no device.
 std::vector<DeviceInfo> describeDevices();

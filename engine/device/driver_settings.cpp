@@ -1,5 +1,3 @@
-#include "device/driver_settings.hpp"
-
 #include <fmt/core.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -12,6 +10,7 @@
 #include "core/limits.hpp"
 #include "core/system/address_space.hpp"
 #include "core/system/disk.hpp"
+#include "core/system/process.hpp"
 #include "core/text.hpp"
 #include "device/binary_cache.hpp"
 #include "device/discovery.hpp"
@@ -22,19 +21,10 @@ namespace {
 
 constexpr std::string_view ownPoclFolder = "voxql-pocl";
 
-std::filesystem::path poclFolder() {
-  const char* const folder = std::getenv("POCL_CACHE_DIR");
-  return folder == nullptr ? "" : folder;
-}
+std::filesystem::path poclFolder() { return environment("POCL_CACHE_DIR"); }
 
 /// By its name, since a process may inherit the setting from another of voxql's.
 bool poclFolderIsOurs() { return poclFolder().filename().string().starts_with(ownPoclFolder); }
-
-std::uint64_t fileSizeLimit() {
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  ::getrlimit(RLIMIT_FSIZE, &limit);
-  return limit.rlim_cur;
-}
 
 /// Empty if there can be none. Code is loaded from it, so nobody else may be able to write there.
 std::string privateTemporaryFolder() {
@@ -52,10 +42,10 @@ std::string privateTemporaryFolder() {
 
 /// PoCL has no device unless it can write to a cache. Its usual one has no bound, and other programs' kernels too.
 void givePoclACache() {
-  const std::filesystem::path cache = userCacheFolder();
   if (poclFolder().empty()) {
-    const bool fits = !cache.empty() && !whyNoRoomIn(cache / ownPoclFolder, fileSizeLimit() > 0 ? 1 : 0);
-    const std::string folder = fits ? (cache / ownPoclFolder).string() : privateTemporaryFolder();
+    const std::string cache = userCacheFolder(ownPoclFolder);
+    const bool fits = !cache.empty() && !whyNoRoomIn(cache, capOn(RLIMIT_FSIZE) > 0 ? 1 : 0);
+    const std::string folder = fits ? cache : privateTemporaryFolder();
     if (!folder.empty()) setenv("POCL_CACHE_DIR", folder.c_str(), 1);
   }
   if (!poclFolderIsOurs()) return;
@@ -72,8 +62,7 @@ void givePoclACache() {
 void startDriversWithinCap() {
   shareHeapsAmongThreads();
   const std::size_t cores = std::thread::hardware_concurrency();
-  const char* const chosen = std::getenv("POCL_MAX_PTHREAD_COUNT");
-  const std::size_t threads = parsed<std::size_t>(chosen == nullptr ? "" : chosen).value_or(threadsWithinCap(cores));
+  const auto threads = parsed<std::size_t>(environment("POCL_MAX_PTHREAD_COUNT")).value_or(threadsWithinCap(cores));
   constexpr std::uint64_t libraryBytes = 256 << 20;
   const Reservation room(libraryBytes + threads * bytesForThread(), "starting OpenCL");
   if (threads < cores) setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(threads).c_str(), 0);
@@ -97,9 +86,9 @@ void prepareDrivers() {
 void requireRoomForPocl(bool compiles) {
   // Its compiler writes its headers to a file of about this size.
   constexpr std::size_t largestFile = 1'000'000;
-  if (compiles && fileSizeLimit() < largestFile) {
+  if (compiles && capOn(RLIMIT_FSIZE) < largestFile) {
     throw Error(fmt::format("PoCL cannot compile kernels: its files are too large for the file size limit of {} bytes",
-                            fileSizeLimit()));
+                            capOn(RLIMIT_FSIZE)));
   }
   if (poclFolder().empty()) return;
   if (const std::error_code fault = whyNoRoomIn(poclFolder(), compiles ? largestFile : 0)) {
@@ -109,7 +98,8 @@ void requireRoomForPocl(bool compiles) {
   }
 }
 
-void trimPoclFolder() {
+void trimKernelCaches() {
+  trimCache(userCacheFolder(), limits::kernelCacheBytes);
   if (poclFolderIsOurs()) trimCache(poclFolder(), limits::kernelCacheBytes);
 }
 

@@ -32,23 +32,19 @@ struct LocalMemory {
 
 /// A buffer, local memory, or a small value whose C++ type has the layout of the kernel's.
 struct Argument {
-  Argument(const Buffer& buffer) : memory(buffer.memory()), bufferBytes(buffer.bytes()), kind(Kind::buffer) {}
-  Argument(LocalMemory local) : size(local.bytes), kind(Kind::local) {}
+  Argument(const Buffer& buffer) : Argument(std::array{buffer.memory()}) { bufferBytes = buffer.bytes(); }
+  Argument(LocalMemory local) : size(local.bytes), isLocal(true) {}
   template <typename T>
   requires(std::is_trivially_copyable_v<T> && !std::is_same_v<T, bool> && !std::is_pointer_v<T>)
       Argument(const T& plain)
-      : size(sizeof(T)), kind(Kind::value) {
+      : size(sizeof(T)) {
     static_assert(sizeof(T) <= sizeof(value));
     std::memcpy(value.data(), &plain, sizeof(T));
   }
 
-  enum class Kind { buffer, local, value };
-
-  _cl_mem* memory = nullptr;
-  std::size_t bufferBytes = 0;
-  std::size_t size = 0;
-  Kind kind;
-  std::array<std::byte, 48> value{};
+  alignas(8) std::array<std::byte, 48> value{};
+  std::size_t size = 0, bufferBytes = 0;
+  bool isLocal = false;
 };
 
 }  // namespace voxql

@@ -14,12 +14,21 @@ namespace voxql {
 /// Throws Error, naming the action, unless `status` is success.
 void requireSuccess(cl_int status, std::string_view action);
 
+/// An OpenCL object from its constructor's arguments. `action` is as for requireSuccess().
+template <typename Object, typename... Arguments>
+Object created(std::string_view action, const Arguments&... arguments) {
+  cl_int status = CL_SUCCESS;
+  Object object(arguments..., &status);
+  requireSuccess(status, action);
+  return object;
+}
+
 struct FoundDevice {
   cl::Device handle;
   DeviceInfo info;
 };
 
-bool isOclgrind(const cl::Device& device);
+inline bool isOclgrind(const cl::Device& device) { return device.getInfo<CL_DEVICE_NAME>().starts_with("Oclgrind"); }
 
 /// `choice` is as for `--device`. Throws Error with the reason if it names no usable device.
 FoundDevice chooseDevice(const std::string& choice);

@@ -22,8 +22,4 @@ struct Workload {
   std::uint64_t stepsEach = 0;
 };
 
-/// Into how many parts of well under a second to cut work, for a device that runs `groups` groups of `group`
-/// work-items at once. Work of a few seconds stays whole, and no part leaves the device half idle.
-std::uint64_t partsFor(Workload work, std::size_t groups, std::size_t group);
-
 }  // namespace voxql

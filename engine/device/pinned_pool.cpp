@@ -3,30 +3,20 @@
 #include <algorithm>
 
 namespace voxql {
-namespace {
-
-// Pinned pages cannot be swapped out, so leave the rest of the machine room.
-constexpr std::size_t mostPinnedBytes = std::size_t{2} << 30;
-
-}  // namespace
 
 PinnedPool::~PinnedPool() {
-  for (const Block& block : blocks_) queue_.enqueueUnmapMemObject(block.memory, block.start);
+  releaseIdleUntil(0);
   queue_.finish();
 }
 
-bool PinnedPool::makeRoom(std::size_t bytes) {
-  for (auto block = blocks_.begin(); block != blocks_.end() && held_ + bytes > mostPinnedBytes;) {
-    if (block->lent) {
-      ++block;
-      continue;
-    }
-    queue_.enqueueUnmapMemObject(block->memory, block->start);
+void PinnedPool::releaseIdleUntil(std::size_t held) {
+  blocks_.remove_if([&](const Block& block) {
+    if (block.lent || held_ <= held) return false;
+    queue_.enqueueUnmapMemObject(block.memory, block.start);
     queue_.flush();
-    held_ -= block->bytes;
-    block = blocks_.erase(block);
-  }
-  return held_ + bytes <= mostPinnedBytes;
+    held_ -= block.bytes;
+    return true;
+  });
 }
 
 std::shared_ptr<std::byte> PinnedPool::lend(Blocks::iterator block) {
@@ -42,7 +32,11 @@ std::shared_ptr<std::byte> PinnedPool::take(std::size_t bytes) {
   const auto fit = std::ranges::find_if(
       blocks_, [bytes](const Block& block) { return !block.lent && block.bytes >= bytes && block.bytes <= 2 * bytes; });
   if (fit != blocks_.end()) return lend(fit);
-  if (bytes > mostPinnedBytes / 4 || !makeRoom(bytes)) return nullptr;
+  // Pinned pages cannot be swapped out, so leave the rest of the machine room.
+  constexpr std::size_t mostPinnedBytes = std::size_t{2} << 30;
+  if (bytes > mostPinnedBytes / 4) return nullptr;
+  releaseIdleUntil(mostPinnedBytes - bytes);
+  if (held_ + bytes > mostPinnedBytes) return nullptr;
   held_ += bytes;
 
   // Pinning takes milliseconds, during which other threads may reuse blocks.

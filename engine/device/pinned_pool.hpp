@@ -29,7 +29,7 @@ class PinnedPool : public std::enable_shared_from_this<PinnedPool> {
   };
   using Blocks = std::list<Block>;
 
-  bool makeRoom(std::size_t bytes);
+  void releaseIdleUntil(std::size_t held);
   std::shared_ptr<std::byte> lend(Blocks::iterator block);
 
   cl::Context context_;

@@ -3,15 +3,18 @@
 #include <atomic>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <unordered_map>
 
 #include "core/embedded.hpp"
-#include "device/binary_cache.hpp"
 #include "device/kernel.hpp"
 #include "device/opencl.hpp"
 
 namespace voxql {
+
+/// The files of kernels/.
+EmbeddedFiles kernelFiles();
 
 /// One device's programs: in memory, else from the disk cache, else from source.
 class Programs {
@@ -28,17 +31,19 @@ class Programs {
   std::uint64_t compiled() const { return compiled_; }
 
  private:
-  struct Entry {
+  struct Compilation {
     std::string source;
     std::string options;
     cl::Program program;
     std::map<std::string, cl::Kernel, std::less<>> kernels;
   };
 
-  Entry& entryFor(const Kernel& kernel);
-  void build(Entry& entry);
-  void buildAll(std::span<Entry* const> work, const std::function<void()>& between);
-  bool buildFromCache(Entry& entry, const std::string& key) const;
+  Compilation& entryFor(const Kernel& kernel);
+  void build(Compilation& entry);
+  void buildAll(std::span<Compilation* const> work, const std::function<void()>& between);
+  bool buildFromCache(Compilation& entry, const std::string& key) const;
+  /// The text of a kernel file, with each `#include` put in place unless it is among `included` already.
+  std::string withIncludes(std::string_view file, const Kernel& kernel, std::set<std::string>& included) const;
 
   cl::Context context_;
   cl::Device device_;
@@ -46,10 +51,8 @@ class Programs {
   std::string options_;
   EmbeddedFiles extraFiles_;
   bool isPocl_;
-  std::size_t mostThreads_;
-  BinaryCache cache_;
-  std::unordered_map<std::string, Entry> entries_;
-  std::vector<Entry*> expected_;
+  std::unordered_map<std::string, Compilation> entries_;
+  std::vector<Compilation*> expected_;
   std::string lookup_;
   std::atomic<std::uint64_t> compiled_ = 0;
 };

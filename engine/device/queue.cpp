@@ -4,12 +4,25 @@
 
 #include <algorithm>
 
-#include "device/buffer_pool.hpp"
+#include "voxql/error.hpp"
 
 namespace voxql {
 
+/// Into how many parts of well under a second to cut work, for a device that runs `groups` groups of `group`
+/// work-items at once. Work of a few seconds stays whole, and no part leaves the device half idle.
+static std::uint64_t partsFor(Workload work, std::size_t groups, std::size_t group) {
+  // A work-item of a wide group is slow, since thousands share a compute unit.
+  const std::uint64_t stepsInPart = group == 1 ? 1 << 28 : 1 << 20;
+  constexpr std::uint64_t mostLeftWhole = 16;
+  const std::uint64_t steps = std::max<std::uint64_t>(work.stepsEach, 1);
+  const std::uint64_t rounds = std::max<std::uint64_t>(work.items / (groups * group), 1);
+  if (rounds <= mostLeftWhole * stepsInPart / steps) return 1;
+  const std::uint64_t itemsInPart = groups * group * std::max<std::uint64_t>(stepsInPart / steps, 1);
+  return (work.items + itemsInPart - 1) / itemsInPart;
+}
+
 Buffer Queue::allocate(std::size_t bytes) {
-  if (BufferPool::capacityFor(bytes) <= capabilities().largestBuffer) return obtain(bytes);
+  if (Buffer::capacityFor(bytes) <= capabilities().largestBuffer) return obtain(bytes);
   throw Error(fmt::format("a buffer of {} bytes is past the device's limit of {} bytes for one buffer", bytes,
                           capabilities().largestBuffer));
 }

@@ -22,7 +22,7 @@ struct Capabilities {
   std::size_t group = 1;
   std::size_t computeUnits = 1;
   std::size_t localBytes = 0;
-  std::uint64_t largestBuffer = 0;
+  std::uint64_t largestBuffer = 0, memoryLimit = 0;
   /// 64-bit atom_max. VOXQL_NO_ATOMICS64=1 turns it off, so that the other form can be tested.
   bool atomics64 = false;
 };
@@ -42,8 +42,8 @@ class Queue {
  public:
   virtual ~Queue() = default;
 
-  virtual const Capabilities& capabilities() const = 0;
-  virtual std::uint64_t memoryLimit() const = 0;
+  const Capabilities& capabilities() const { return capabilities_; }
+  std::uint64_t memoryLimit() const { return capabilities_.memoryLimit; }
   /// Throws Error, saying what is needed, if that many bytes are past the memory limit.
   virtual void requireRoomFor(std::uint64_t bytes) const = 0;
 
@@ -79,6 +79,8 @@ class Queue {
   virtual void enqueue(const Kernel& kernel, std::span<const Argument> arguments, LaunchRecord record) = 0;
   /// Counts work that was enqueued, in bytes or steps.
   virtual void pace(std::uint64_t /*work*/) {}
+
+  Capabilities capabilities_;
 
  private:
   std::size_t tag_ = 0;

@@ -1,7 +1,5 @@
 #include "device/recorder.hpp"
 
-#include "device/buffer_pool.hpp"
-
 namespace voxql {
 
 void Recorder::inParts(std::uint64_t count, const std::function<void(Part)>& enqueue) {
@@ -16,14 +14,10 @@ std::uint64_t Recorder::memoryNeededBy(const std::function<void()>& work) {
 }
 
 Buffer Recorder::obtain(std::size_t bytes) {
-  const std::size_t capacity = BufferPool::capacityFor(bytes);
+  const std::size_t capacity = Buffer::capacityFor(bytes);
   held_ += capacity;
   peak_ = std::max(peak_, held_);
-  const auto release = [this](const DeviceBlock* block) {
-    held_ -= block->capacity;
-    delete block;
-  };
-  return {std::shared_ptr<DeviceBlock>(new DeviceBlock{nullptr, capacity}, release), bytes};
+  return {{nullptr, [this, capacity](_cl_mem*) { held_ -= capacity; }}, bytes, capacity};
 }
 
 void Recorder::enqueue(const Kernel& kernel, std::span<const Argument>, LaunchRecord record) {

@@ -8,10 +8,8 @@ namespace voxql {
 /// kernels. Its buffers must end before it does.
 class Recorder final : public Queue {
  public:
-  explicit Recorder(Device& device) : device_(device) {}
+  explicit Recorder(Device& device) : device_(device) { capabilities_ = device.capabilities(); }
 
-  const Capabilities& capabilities() const override { return device_.capabilities(); }
-  std::uint64_t memoryLimit() const override { return device_.memoryLimit(); }
   void requireRoomFor(std::uint64_t bytes) const override { device_.requireRoomFor(bytes); }
   Buffer constant(std::span<const std::byte> bytes) override { return allocate(bytes.size()); }
   void write(const Buffer&, std::span<const std::byte>) override {}

@@ -7,14 +7,11 @@
 
 namespace voxql::io {
 
-/// Throws Error unless the extension of `path` names a format that can be written.
-void requireKnownFormat(const std::filesystem::path& path);
-
-/// The same, and throws if that format cannot hold an image of this grid, such as a 3D one in a picture.
+/// Throws Error unless `path` names a format that can hold an image of this grid, as a picture cannot a 3D one.
 void requireWritable(const std::filesystem::path& path, const Grid& grid);
 
 /// Every file that a save to `path` writes or replaces: `path` first, then the other file of a pair.
-/// Throws as requireKnownFormat does.
+/// Throws Error unless the extension of `path` names a format that can be written.
 std::vector<std::filesystem::path> filesOfSave(const std::filesystem::path& path);
 
 /// The files that a load of `path` reads, found without decoding it. Of a damaged image, those that are known.

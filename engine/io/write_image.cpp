@@ -111,8 +111,6 @@ void writeAs(const OutputFormat& format, const std::filesystem::path& path, cons
 
 }  // namespace
 
-void requireKnownFormat(const std::filesystem::path& path) { formatOf(path); }
-
 void requireWritable(const std::filesystem::path& path, const Grid& grid) {
   const OutputFormat& format = formatOf(path);
   if (format.isPicture() && grid.squeezed().dimension == 3) {

@@ -177,7 +177,7 @@ TEST_CASE("what a format cannot keep gets a warning") {
 }
 
 TEST_CASE("an unknown format, and a volume as a picture, are refused beforehand") {
-  checkNamesFileAndCause(errorOf([] { io::requireKnownFormat("out.xyz"); }), "out.xyz", "unknown output format");
+  checkNamesFileAndCause(errorOf([] { io::filesOfSave("out.xyz"); }), "out.xyz", "unknown output format");
   for (const char* name : pictureNames) {
     checkNamesFileAndCause(errorOf([&] { io::requireWritable(name, Grid::volume(2, 2, 2)); }), name, "3D");
     CHECK_NOTHROW(io::requireWritable(name, Grid::volume(2, 1, 2)));

@@ -19,15 +19,15 @@ namespace {
 
 std::atomic<std::uint64_t> reservedBytes = 0;
 
+std::uint64_t lowestCap() { return std::min(capOn(RLIMIT_AS), capOn(RLIMIT_DATA)); }
+
+}  // namespace
+
 std::uint64_t capOn(int resource) {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   ::getrlimit(resource, &limit);
   return limit.rlim_cur;
 }
-
-std::uint64_t lowestCap() { return std::min(capOn(RLIMIT_AS), capOn(RLIMIT_DATA)); }
-
-}  // namespace
 
 std::optional<std::uint64_t> addressSpaceLeft() {
   if (lowestCap() == RLIM_INFINITY) return std::nullopt;

@@ -8,6 +8,9 @@
 /// whatever is large asks here first, and some room always stays free for what is small.
 namespace voxql {
 
+/// The soft limit on one of getrlimit()'s resources.
+std::uint64_t capOn(int resource);
+
 /// Less what is reserved and what stays free. Nothing if there is no cap.
 std::optional<std::uint64_t> addressSpaceLeft();
 

@@ -1,13 +1,35 @@
 #include "core/system/process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <memory>
 
 namespace voxql {
+
+std::string_view environment(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::error_code writeAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written > 0) {
+      bytes.remove_prefix(written);
+    } else if (written == 0 || (errno != EAGAIN && errno != EINTR)) {
+      return {written == 0 ? ENOSPC : errno, std::generic_category()};
+    } else {
+      pollfd writable{descriptor, POLLOUT, 0};
+      ::poll(&writable, 1, -1);
+    }
+  }
+  return {};
+}
 
 std::filesystem::path pathOfDescriptor(int descriptor) {
   return std::filesystem::path(descriptorFolder) / std::to_string(descriptor);

@@ -2,9 +2,18 @@
 
 #include <array>
 #include <filesystem>
+#include <string_view>
+#include <system_error>
 
-/// Each of these is a call that only Linux has. Those that give an int give -1 and set errno when they fail.
 namespace voxql {
+
+/// Empty if the variable is not set.
+std::string_view environment(const char* name);
+
+/// Goes on after a signal, and waits for a descriptor that does not block.
+std::error_code writeAll(int descriptor, std::string_view bytes);
+
+// Each of the rest is a call that only Linux has. Those that give an int give -1 and set errno when they fail.
 
 /// Where each descriptor of this process has a name: its number.
 inline constexpr const char* descriptorFolder = "/proc/self/fd";
