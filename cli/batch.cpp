@@ -1,24 +1,89 @@
-#include "cli/batch.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "cli/batch_display.hpp"
-#include "cli/options.hpp"
+#include "cli/invocation.hpp"
+#include "cli/progress.hpp"
 #include "cli/streams.hpp"
+#include "cohort/paths.hpp"
 #include "cohort/results/merge.hpp"
-#include "cohort/run/batch.hpp"
 
 namespace voxql::cli {
 namespace {
 
-struct CohortArguments {
-  std::string cases;
-  std::vector<std::filesystem::path> shards;
-  cohort::Job job;
-  cohort::BatchOptions options;
-};
+std::string figureText(double number) {
+  if (std::isnan(number)) return "-";
+  return std::abs(number) >= 1e6 && std::abs(number) < 1e11 ? fmt::format("{:.0f}", number)
+                                                            : fmt::format("{:.6g}", number);
+}
+
+/// " at low=1 high=2"; empty without a sweep.
+std::string pointText(const cohort::Summary& summary, std::size_t point) {
+  std::string text;
+  for (std::size_t i = 0; i < summary.manifest.sweeps.size(); ++i) {
+    text +=
+        fmt::format("{} {}={}", i == 0 ? " at" : "", summary.manifest.sweeps[i].name, summary.points[point].values[i]);
+  }
+  return terminalText(text);
+}
+
+/// At one point, since a mean over a sweep's points describes no method.
+std::string labelLines(const cohort::Summary& summary, std::size_t point) {
+  std::size_t width = 5;
+  for (const auto& label : summary.labels) width = std::max(width, label.column.size());
+  std::string lines;
+  for (const auto& [column, pooled, points] : summary.labels) {
+    const cohort::Spread& spread = points[point];
+    if (spread.count == 0) continue;
+    lines += fmt::format("{:<{}} {:>7}", terminalText(column), width, spread.count);
+    for (const double figure : {spread.mean, spread.deviation, spread.median, spread.min, spread.max}) {
+      lines += fmt::format(" {:>11}", figureText(figure));
+    }
+    lines += '\n';
+  }
+  if (lines.empty()) return lines;
+  const std::string heading = summary.manifest.sweeps.empty() ? "" : pointText(summary, point).substr(1) + ":\n";
+  return fmt::format("{}{:<{}}   cases        mean   deviation      median         min         max\n{}", heading,
+                     "label", width, lines);
+}
+
+std::string bestLines(const cohort::Summary& summary, const cohort::LabelSummary& label) {
+  constexpr std::size_t mostCases = 20;
+  const auto peakText = [&summary](const std::optional<cohort::Peak>& peak) {
+    return peak ? figureText(peak->value) + pointText(summary, peak->point) : "none";
+  };
+  const std::string name = terminalText(label.column);
+  if (!summary.bestMean) return fmt::format("best {}: none, since no row has a finite number for it\n", name);
+  std::string lines;
+  for (std::size_t i = 0; i < std::min(summary.cases.size(), mostCases); ++i) {
+    const cohort::CaseSummary& item = summary.cases[i];
+    lines += fmt::format("best {} for {}: {}\n", name, terminalText(item.name), peakText(item.best));
+  }
+  if (summary.cases.size() > mostCases) lines += fmt::format("(the other cases are in {})\n", cohort::summaryFile);
+  const std::size_t count = label.points[summary.bestMean->point].count;
+  return lines + fmt::format("best mean {}: {}, over {} of {} cases\n", name, peakText(summary.bestMean), count,
+                             summary.cases.size());
+}
+
+/// Prints what a batch or a merge found, and returns the exit status.
+int conclude(const cohort::Summary& summary, const std::filesystem::path& out, bool page) {
+  std::string text =
+      summary.bestMean || summary.points.size() == 1
+          ? labelLines(summary, summary.bestMean ? summary.bestMean->point : 0)
+          : fmt::format("{} points; {} has the means at each\n", summary.points.size(), cohort::summaryFile);
+  if (summary.bestLabel) text += bestLines(summary, summary.labels[*summary.bestLabel]);
+  const std::size_t count = summary.cases.size();
+  text += fmt::format("{} case{}: {} ok, {} failed", count, count == 1 ? "" : "s", count - summary.failedCases(),
+                      summary.failedCases());
+  if (summary.manifest.resumed > 0) text += fmt::format(" ({} from an earlier run)", summary.manifest.resumed);
+  text += fmt::format(", in {:.2f} s\n", summary.manifest.totalMs / 1000);
+  text += fmt::format("table:   {}\nsummary: {}\n", (out / cohort::tableFile).string(),
+                      (out / cohort::summaryFile).string());
+  if (page) text += fmt::format("page:    {}\n", (out / cohort::pageFile).string());
+  writeStandardOutput(text);
+  return summary.failedCases() == 0 ? 0 : 1;
+}
 
 void warnOfCohort(std::string_view warning) {
   writeStandardError(fmt::format("voxql: warning: {}\n", terminalText(warning)));
@@ -35,15 +100,12 @@ void warnOfSameInputs(const cohort::Summary& summary) {
   warnOfCohort("every case loads the same files; use $INPUTDIR, $FILE or a column in a `load`");
 }
 
-int conclude(const cohort::Summary& summary, const CohortArguments& arguments) {
-  writeStandardOutput(summaryText(summary, arguments.job.out, arguments.options.page));
-  return summary.failedCases() == 0 ? 0 : 1;
-}
+}  // namespace
 
-int batchCommand(Invocation& invocation, CohortArguments& arguments) {
+int batchCommand(Invocation& invocation) {
   // First, so that the device starts while the cases are found.
   Session& session = invocation.session();
-  auto& [cases, shards, job, options] = arguments;
+  auto& [cases, shards, job, options] = invocation.batch;
   job.specification = Specification::fromFile(invocation.file);
   job.settings = invocation.runOptions.settings;
   job.lets = invocation.runOptions.lets;
@@ -58,57 +120,12 @@ int batchCommand(Invocation& invocation, CohortArguments& arguments) {
   const cohort::Summary summary = cohort::runBatch(session, std::move(gathered), options);
   display.finish();
   warnOfSameInputs(summary);
-  return conclude(summary, arguments);
+  return conclude(summary, job.out, options.page);
 }
 
-int mergeCommand(const CohortArguments& arguments) {
-  const auto& [cases, shards, job, options] = arguments;
-  return conclude(cohort::mergeShards(shards, job.out, options.best, options.page), arguments);
-}
-
-void addResultOptions(Command command, CohortArguments& arguments) {
-  const auto readBest = [&best = arguments.options.best](bool lowest) {
-    return [&best, lowest](const std::string& label) {
-      if (!best.label.empty() && best.lowest != lowest) throw Error("give either --best or --best-min");
-      best = {label, lowest};
-    };
-  };
-  command.option(
-      "--out", "OUT", "The folder for the table, the summary, the page and the saves",
-      [&](const std::string& folder) { arguments.job.out = folder; }, Presence::required);
-  command.option("--best", "LABEL", "Report the points with the highest value of this print", readBest(false));
-  command.option("--best-min", "LABEL", "Report those with the lowest", readBest(true));
-  command.flag("--no-html", "Leave out the page", [&] { arguments.options.page = false; });
-}
-
-}  // namespace
-
-void addCohortCommands(CommandLine& commandLine, Invocation& invocation) {
-  const auto arguments = std::make_shared<CohortArguments>();
-  Command batch = commandLine.add("batch", "Run a specification on many cases, and sweep its parameters",
-                                  [&invocation, arguments] { return batchCommand(invocation, *arguments); });
-  batch.argument("SPEC", "The ImgQL specification to run", storeIn(invocation.file));
-  batch.option("--cases", "DIR|FILE.csv", "A folder of case folders or of images, or a table with a row a case",
-               storeIn(arguments->cases), Presence::required);
-  addResultOptions(batch, *arguments);
-  batch.option(
-      "--keep", "COLUMN", "Copy this column of the table of cases into the results",
-      [arguments](const std::string& title) { arguments->job.keep.push_back(title); }, Presence::repeatable);
-  batch.option(
-      "--sweep", "name=FROM:TO:STEP|A,B,C", "Give a top-level `let` each of these values; several make a grid",
-      [arguments](const std::string& text) { arguments->job.sweeps.push_back(cohort::parseSweep(text)); },
-      Presence::repeatable);
-  batch.option("--shard", "I/N", "Run every Nth case, starting with case I, counted from 0",
-               [arguments](const std::string& text) { arguments->options.shard = cohort::parseShard(text); });
-  addParameterOptions(batch, invocation);
-  addEngineOptions(batch, invocation);
-
-  Command merge = commandLine.add("merge", "Join the output folders of a batch's shards",
-                                  [arguments] { return mergeCommand(*arguments); });
-  merge.argument(
-      "SHARD", "The output folder of each shard",
-      [arguments](const std::string& folder) { arguments->shards.emplace_back(folder); }, Presence::oneOrMore);
-  addResultOptions(merge, *arguments);
+int mergeCommand(Invocation& invocation) {
+  const auto& [cases, shards, job, options] = invocation.batch;
+  return conclude(cohort::mergeShards(shards, job.out, options.best, options.page), job.out, options.page);
 }
 
 }  // namespace voxql::cli

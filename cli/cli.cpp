@@ -4,15 +4,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "cli/batch.hpp"
-#include "cli/command_line.hpp"
-#include "cli/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output_guard.hpp"
-#include "cli/publish.hpp"
+#include "cli/invocation.hpp"
 #include "cli/streams.hpp"
-#include "language/reference.hpp"
-#include "voxql/version.hpp"
+#include "core/invariant.hpp"
 
 // Defined only where LeakSanitizer is linked in.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __lsan_do_leak_check();
@@ -20,40 +14,16 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] void __lsan_do_leak_check()
 namespace voxql::cli {
 namespace {
 
-void addMainOptions(Command command, Invocation& invocation) {
-  command.argument("FILE", "The ImgQL specification to run", storeIn(invocation.file), Presence::optional);
-  addParameterOptions(command, invocation);
-  addReportOptions(command, invocation);
-  addEngineOptions(command, invocation);
-  addSingleRunOptions(command, invocation);
-  command.textFlag("--ops", "List the operators with their types", operatorListing);
-  command.textFlag("--version", "Show the version", [] { return "voxql " + std::string(version()) + "\n"; });
-  command.ignoredFlag("--sequential");
-  command.ignoredFlag("--performancetest");
-}
-
-void addSubcommands(CommandLine& commandLine, Invocation& invocation) {
-  Command check = commandLine.add("check", "Parse and type-check a specification, with no image and no device",
-                                  [&] { return checkCommand(invocation); });
-  check.argument("FILE", "The ImgQL specification to check", storeIn(invocation.file));
-  addParameterOptions(check, invocation);
-  addReportOptions(check, invocation);
-
-  Command plan = commandLine.add("plan", "Show what a run would launch", [&] { return planCommand(invocation); });
-  plan.argument("FILE", "The ImgQL specification to plan", storeIn(invocation.file));
-  plan.flag("--dot", "Print the graph for Graphviz", invocation.dot);
-  addParameterOptions(plan, invocation);
-  addEngineOptions(plan, invocation);
-
-  addCohortCommands(commandLine, invocation);
-  commandLine.add("devices", "List the OpenCL devices", devicesCommand);
-}
-
 /// A refused command line still gets the JSON that it asks for, unless the report would replace a file that it names.
 int publishMisuse(Invocation& invocation, const std::vector<std::string>& arguments) {
   Report report{.error = currentError()};
-  invocation.outputs = outputsAskedFor(arguments);
-  std::string& path = invocation.outputs.report;
+  std::string& path = (invocation.outputs = {}).report;
+  const auto end = std::ranges::find(arguments, "--");
+  for (auto word = arguments.begin(); word != end; ++word) {
+    if (*word == "--json") invocation.outputs.json = true;
+    if (word->starts_with("--report=")) path = word->substr(word->find('=') + 1);
+    if (*word == "--report" && word + 1 != end && !word[1].starts_with("--")) path = word[1];
+  }
   if (path != "-" && std::ranges::count(arguments, path) > 1) path.clear();
   try {
     guardOutputs(invocation, {});
@@ -66,21 +36,14 @@ int publishMisuse(Invocation& invocation, const std::vector<std::string>& argume
 int execute(int argc, char** argv, Invocation& invocation) try {
   prepareStreams();
   const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
-  // VoxLogicA has no subcommands, so its scripts may name a file anything.
   const bool asVoxLogicA = argc > 0 && std::filesystem::path(argv[0]).stem() == "VoxLogicA";
-  CommandLine commandLine(asVoxLogicA ? "VoxLogicA" : "voxql",
-                          "voxql runs ImgQL specifications on 2D and 3D images, on an OpenCL device.",
-                          [&] { return runCommand(invocation); });
-  addMainOptions(commandLine.main(), invocation);
-  if (!asVoxLogicA) addSubcommands(commandLine, invocation);
-
   Action action;
   try {
-    action = commandLine.parse(arguments);
+    action = readCommandLine(asVoxLogicA, arguments, invocation);
   } catch (...) {
     return publishMisuse(invocation, arguments);
   }
-  return action();
+  return action(invocation);
 } catch (...) {
   writeError(currentError());
   return 1;
@@ -88,16 +51,14 @@ int execute(int argc, char** argv, Invocation& invocation) try {
 
 }  // namespace
 
-int run(int argc, char** argv) {
-  Invocation invocation;
-  return execute(argc, argv, invocation);
-}
-
 void runAndExit(int argc, char** argv) {
+  auto invocation = std::make_unique<Invocation>();
+  const int status = execute(argc, argv, *invocation);
   // A sanitizer has to see the teardown.
-  if (__lsan_do_leak_check != nullptr) std::exit(run(argc, argv));
-  Invocation invocation;
-  const int status = execute(argc, argv, invocation);
+  if (__lsan_do_leak_check != nullptr) {
+    invocation.reset();
+    std::exit(status);
+  }
   std::fflush(nullptr);
   std::_Exit(status);
 }

@@ -2,10 +2,7 @@
 
 namespace voxql::cli {
 
-/// The `voxql` program. Returns its exit status, and throws nothing.
-int run(int argc, char** argv);
-
-/// The same, and then ends the process without the time that a driver takes to shut down.
+/// The `voxql` program. It throws nothing, and ends the process without the time that a driver takes to shut down.
 [[noreturn]] void runAndExit(int argc, char** argv);
 
 }  // namespace voxql::cli

@@ -1,19 +1,13 @@
-#include "cli/commands.hpp"
-
 #include <fmt/core.h>
 
-#include "cli/output_guard.hpp"
-#include "cli/publish.hpp"
-#include "cli/status_line.hpp"
+#include "cli/invocation.hpp"
+#include "cli/progress.hpp"
 #include "cli/streams.hpp"
-#include "cli/watch.hpp"
+#include "core/invariant.hpp"
 #include "core/text.hpp"
 
 namespace voxql::cli {
 namespace {
-
-/// Fills the report, and returns the last line of the log.
-using ReportedWork = std::string (*)(Invocation&, const Analysis&, Report&);
 
 Analysis analyse(Invocation& invocation, RunDisplay& display) {
   RunOptions options = invocation.runOptions;
@@ -35,7 +29,8 @@ Analysis analyse(Invocation& invocation, RunDisplay& display) {
   }
 }
 
-int publishOutcome(Invocation& invocation, ReportedWork job) {
+/// `job` fills the report, and returns the last line of the log.
+int publishOutcome(Invocation& invocation, std::string (*job)(Invocation&, const Analysis&, Report&)) {
   // The guard drops a path for this run alone.
   const Outputs asked = invocation.outputs;
   Report report;
@@ -92,7 +87,7 @@ int planCommand(Invocation& invocation) {
   return 0;
 }
 
-int devicesCommand() {
+int devicesCommand(Invocation&) {
   std::string text;
   for (const DeviceInfo& device : listDevices()) {
     text += fmt::format("{}  {}  {}  {}  ({}, driver {})\n", device.index, device.type, device.name,

@@ -1,11 +1,10 @@
-#include "cli/output_guard.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 
+#include "cli/invocation.hpp"
+#include "core/atomic_file.hpp"
 #include "language/source_files.hpp"
 
 namespace voxql::cli {
@@ -19,21 +18,12 @@ struct UsedFile {
   std::string role;
 };
 
-/// Also for files that do not exist yet.
-bool isSameFile(const fs::path& a, const fs::path& b) {
-  std::error_code fault;
-  return fs::equivalent(a, b, fault) || pathIdentity(a) == pathIdentity(b);
-}
-
 /// An earlier report or page is text. This catches images that no specification names: the slices in a DICOM
 /// folder, the voxels beside a header, and every input of a specification that does not compile.
 bool holdsImageData(const fs::path& path) {
   std::error_code fault;
   if (!fs::is_regular_file(path, fault)) return false;
-  std::array<char, 4096> buffer{};
-  std::ifstream file(path, std::ios::binary);
-  file.read(buffer.data(), buffer.size());
-  const std::string_view start(buffer.data(), file.gcount());
+  const std::string start = readFile(path, 4096).value_or("");
   constexpr std::array textHeaders{"NRRD", "ObjectType", "NDims"};
   const bool isPnm = start.size() > 2 && start[0] == 'P' && start[1] >= '1' && start[1] <= '7' && start[2] <= ' ';
   return isPnm || start.find('\0') != std::string_view::npos ||
@@ -55,7 +45,9 @@ std::string objectionTo(const fs::path& path, const std::vector<UsedFile>& files
   // A device or a pipe is written to, not replaced.
   if (fs::is_other(path, fault)) return {};
   for (const UsedFile& file : files) {
-    if (isSameFile(path, file.path)) return "it is " + file.role;
+    // The second test is for files that do not exist yet.
+    const bool isSame = fs::equivalent(path, file.path, fault) || pathIdentity(path) == pathIdentity(file.path);
+    if (isSame) return "it is " + file.role;
   }
   if (path.extension() == ".imgql") return "it has the name of a specification";
   return holdsImageData(path) ? "it holds an image or other binary data" : "";
@@ -65,18 +57,14 @@ std::string objectionTo(const fs::path& path, const std::vector<UsedFile>& files
 
 void guardOutputs(Invocation& invocation, const Outline& outline) {
   Outputs& outputs = invocation.outputs;
-  std::vector<std::pair<std::string, std::string*>> targets;
-  if (!outputs.report.empty() && outputs.report != "-") targets.emplace_back("report", &outputs.report);
-  if (!outputs.trace.empty()) targets.emplace_back("trace", &outputs.trace);
-  if (!outputs.page.empty()) targets.emplace_back("page", &outputs.page);
-  if (targets.empty()) return;
-
   std::vector<UsedFile> files = usedFiles(invocation, outline);
   std::string refusal;
-  for (const auto& [kind, path] : targets) {
+  for (const auto& [kind, path] :
+       {std::pair("report", &outputs.report), {"trace", &outputs.trace}, {"page", &outputs.page}}) {
+    if (path->empty() || (path == &outputs.report && *path == "-")) continue;
     const std::string objection = objectionTo(*path, files);
     if (objection.empty()) {
-      files.push_back({*path, "also the " + kind});
+      files.push_back({*path, fmt::format("also the {}", kind)});
     } else {
       refusal = fmt::format("the {} would replace {}, and {}", kind, *path, objection);
       path->clear();

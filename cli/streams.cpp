@@ -1,36 +1,15 @@
 #include "cli/streams.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
-#include <system_error>
 
-#include "voxql/error.hpp"
+#include "core/encoding.hpp"
+#include "core/system/process.hpp"
 
 namespace voxql::cli {
-namespace {
-
-/// Returns 0, or the number of the system's error.
-int writeAll(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = ::write(descriptor, text.data(), text.size());
-    if (written >= 0) {
-      text.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd writable{descriptor, POLLOUT, 0};
-      ::poll(&writable, 1, -1);
-    } else if (errno != EINTR) {
-      return errno;
-    }
-  }
-  return 0;
-}
-
-}  // namespace
 
 void prepareStreams() {
   std::signal(SIGXFSZ, SIG_IGN);
@@ -42,12 +21,17 @@ void prepareStreams() {
 }
 
 void writeStandardOutput(std::string_view text) {
-  if (const int reason = writeAll(STDOUT_FILENO, text)) {
-    throw Error("cannot write to standard output: " + std::generic_category().message(reason));
-  }
+  const std::error_code fault = writeAll(STDOUT_FILENO, text);
+  if (fault) throw Error("cannot write to standard output: " + fault.message());
 }
 
 void writeStandardError(std::string_view text) { writeAll(STDERR_FILENO, text); }
+
+std::string terminalText(std::string_view text) {
+  std::string plain = readable(text);
+  for (char& letter : plain) letter = static_cast<unsigned char>(letter) < ' ' || letter == 0x7F ? '?' : letter;
+  return plain;
+}
 
 bool standardStreamsMeet() {
   struct stat output {};

@@ -1,10 +1,10 @@
-#include "cli/watch.hpp"
-
 #include <sys/stat.h>
 
 #include <array>
 #include <map>
 #include <thread>
+
+#include "cli/invocation.hpp"
 
 namespace voxql::cli {
 namespace {
@@ -47,7 +47,7 @@ void watch(Invocation& invocation, const std::function<void()>& run) {
     while (restamped(stamps) == stamps) std::this_thread::sleep_for(pollInterval);
     // Editors empty or move a file before they write it.
     for (Stamps now; (now = restamped(stamps)) != stamps; std::this_thread::sleep_for(pollInterval)) stamps = now;
-    invocation.start = std::chrono::steady_clock::now();
+    invocation.clock = {};
   }
 }
 

@@ -5,8 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
-#include <optional>
+#include <fstream>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -114,6 +115,15 @@ void writeFileAtomically(const fs::path& path, std::string_view bytes) {
   StagedFile file(path);
   file.append(bytes);
   file.commit();
+}
+
+std::optional<std::string> readFile(const fs::path& path, std::size_t most) {
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes;
+  for (std::array<char, 1 << 16> block{}; file && bytes.size() < most; bytes.append(block.data(), file.gcount())) {
+    file.read(block.data(), static_cast<std::streamsize>(std::min(block.size(), most - bytes.size())));
+  }
+  return file || file.eof() ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 }  // namespace voxql

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <string_view>
+#include <optional>
+#include <string>
 
 namespace voxql {
 
@@ -31,5 +32,8 @@ class StagedFile {
 
 /// A StagedFile in one step, so that a failure or a kill leaves the old file whole.
 void writeFileAtomically(const std::filesystem::path& path, std::string_view bytes);
+
+/// A file or a pipe, up to `most` bytes. If it cannot be read there is nothing, and errno says why.
+std::optional<std::string> readFile(const std::filesystem::path& path, std::size_t most = SIZE_MAX);
 
 }  // namespace voxql

@@ -1,6 +1,6 @@
-#include "voxql/error.hpp"
-
 #include <utility>
+
+#include "core/invariant.hpp"
 
 namespace voxql {
 namespace {
@@ -19,5 +19,15 @@ Error::Error(std::string cause, Location location, std::string details)
       cause_(std::move(cause)),
       location_(std::move(location)),
       details_(std::move(details)) {}
+
+Error currentError() try { throw; } catch (const Error& error) {
+  return error;
+} catch (const std::bad_alloc&) {
+  return Error("out of memory on the host");
+} catch (const std::exception& error) {
+  return Error(error.what());
+} catch (...) {
+  return Error("an unknown error");
+}
 
 }  // namespace voxql

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <stdexcept>
-#include <string>
+#include "voxql/error.hpp"
 
 namespace voxql {
 
@@ -15,5 +14,8 @@ struct InternalError : std::logic_error {
 constexpr void assertThat(bool holds, const char* invariant) {
   if (!holds) throw InternalError(invariant);
 }
+
+/// The exception being handled, whatever its type, for a caller that must report it and go on.
+Error currentError();
 
 }  // namespace voxql

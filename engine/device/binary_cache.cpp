@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <libdeflate.h>
 
-#include <fstream>
-
 #include "core/atomic_file.hpp"
 #include "core/limits.hpp"
 #include "core/system/process.hpp"
@@ -33,16 +31,10 @@ std::filesystem::path userCacheFolder(std::string_view name) {
 std::optional<std::string> findBinary(std::string_view key) {
   if (userCacheFolder().empty()) return std::nullopt;
   const std::filesystem::path path = pathOfBinary(key);
-  const std::string header = headerOf(key);
-  const std::size_t start = header.size() + checksumOf("").size();
+  const std::string header = headerOf(key), entry = readFile(path, limits::kernelCacheBytes).value_or("");
+  std::string binary = entry.substr(std::min(header.size() + checksumOf("").size(), entry.size()));
+  if (binary.empty() || !entry.starts_with(header + checksumOf(binary))) return std::nullopt;
   std::error_code missing;
-  const std::uintmax_t size = std::filesystem::file_size(path, missing);
-  if (missing || size <= start || size > limits::kernelCacheBytes) return std::nullopt;
-  std::string entry(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(entry.data(), static_cast<std::streamsize>(size)))
-    return std::nullopt;
-  std::string binary = entry.substr(start);
-  if (!entry.starts_with(header + checksumOf(binary))) return std::nullopt;
   std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), missing);
   return binary;
 }

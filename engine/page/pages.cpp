@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "core/embedded.hpp"
 #include "core/text.hpp"
 #include "page/scene.hpp"
@@ -69,8 +67,7 @@ void CohortPage::addCase(const std::string& previewId, std::string_view rows) {
 }
 
 void CohortPage::inlineScript(const std::filesystem::path& path) {
-  std::ifstream script(path, std::ios::binary);
-  file_.append("<script>" + std::string(std::istreambuf_iterator<char>(script), {}) + "</script>\n");
+  file_.append("<script>" + readFile(path).value_or("") + "</script>\n");
 }
 
 void CohortPage::commit() {
@@ -79,9 +76,7 @@ void CohortPage::commit() {
 }
 
 bool isCohortPage(const std::filesystem::path& path) {
-  std::string start(1024, '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()));
-  return start.find("content=\"voxql cohort\"") != std::string::npos;
+  return readFile(path, 1024).value_or("").find("content=\"voxql cohort\"") != std::string::npos;
 }
 
 }  // namespace page

@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <fstream>
-
 #include "cohort/cases/header.hpp"
 #include "cohort/paths.hpp"
+#include "core/atomic_file.hpp"
 #include "core/encoding.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
@@ -68,16 +66,12 @@ Case UsedColumns::caseOf(const std::filesystem::path& base,
 
 std::string readTableText(const std::filesystem::path& path) {
   const auto refuse = [&](const std::string& cause) { return Error(cause, {path.string()}); };
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes;
-  for (std::array<char, 1 << 16> block{}; file; bytes.append(block.data(), file.gcount())) {
-    if (bytes.size() > limits::caseTableBytes) {
-      throw refuse(fmt::format("the table of cases is past the limit of {} bytes", limits::caseTableBytes));
-    }
-    file.read(block.data(), block.size());
+  const std::optional<std::string> bytes = readFile(path, limits::caseTableBytes + 1);
+  if (!bytes) throw refuse("the table of cases cannot be read: " + std::generic_category().message(errno));
+  if (bytes->size() > limits::caseTableBytes) {
+    throw refuse(fmt::format("the table of cases is past the limit of {} bytes", limits::caseTableBytes));
   }
-  if (!file.eof()) throw refuse("the table of cases cannot be read: " + std::generic_category().message(errno));
-  std::optional<std::string> text = decodeText(bytes);
+  std::optional<std::string> text = decodeText(*bytes);
   if (!text) throw refuse("this is not text. --cases takes a folder or a CSV file; save a workbook as CSV first");
   return std::move(*text);
 }

@@ -8,6 +8,7 @@
 #include "cohort/paths.hpp"
 #include "cohort/run/inputs.hpp"
 #include "cohort/store/fingerprint.hpp"
+#include "core/invariant.hpp"
 #include "core/stopwatch.hpp"
 #include "core/tasks.hpp"
 #include "core/text.hpp"
@@ -19,17 +20,10 @@ namespace {
 
 /// The exception being handled, on one line that does not depend on the working directory.
 std::string currentFault() {
-  try {
-    throw;
-  } catch (const Error& error) {
-    Location place = error.location();
-    if (place.line > 0) place.file = std::filesystem::path(place.file).filename();
-    return replaced(Error(error.cause(), place).what(), '\n', " ");
-  } catch (const std::bad_alloc&) {
-    return "out of memory on the host";
-  } catch (const std::exception& error) {
-    return error.what();
-  }
+  const Error error = currentError();
+  Location place = error.location();
+  if (place.line > 0) place.file = std::filesystem::path(place.file).filename();
+  return replaced(Error(error.cause(), place).what(), '\n', " ");
 }
 
 /// `path` without "." and "..". Throws Error unless it lies in `folder`.

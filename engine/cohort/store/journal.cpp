@@ -14,12 +14,8 @@ namespace voxql::cohort {
 Manifest readManifest(const std::filesystem::path& out) {
   std::error_code ignored;
   if (!std::filesystem::exists(out, ignored)) throw Error("there is no such folder");
-  std::ifstream file(out / manifestFile, std::ios::binary);
-  std::string text;
-  std::getline(file, text, '\0');
-  if (!file.eof())
-    throw Error(fmt::format("it is not an output folder of `voxql batch`: {} cannot be read", manifestFile));
-  return parseManifest(text);
+  if (const std::optional<std::string> text = readFile(out / manifestFile)) return parseManifest(*text);
+  throw Error(fmt::format("it is not an output folder of `voxql batch`: {} cannot be read", manifestFile));
 }
 
 void writeManifest(const std::filesystem::path& out, const Manifest& manifest) {

@@ -1,14 +1,34 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 
-#include "cli/status_line.hpp"
 #include "cohort/run/batch.hpp"
 #include "core/stopwatch.hpp"
 
 namespace voxql::cli {
+
+/// Whether standard error can show a line that is drawn over.
+bool errorsGoToTerminal();
+
+/// Says on standard error how far a run is, once it has taken some seconds: on a terminal in one line, and else in
+/// lines that come ever more seldom.
+class RunDisplay {
+ public:
+  RunDisplay() = default;
+  RunDisplay(const RunDisplay&) = delete;
+  RunDisplay& operator=(const RunDisplay&) = delete;
+  ~RunDisplay();
+
+  void show(std::string_view name, const Progress& progress);
+
+ private:
+  bool terminal_ = errorsGoToTerminal();
+  bool isShown_ = false;
+  /// From the run's first step, so that compiling does not count.
+  Stopwatch stopwatch_;
+  double dueMs_ = 0;
+};
 
 /// A batch's progress on standard error: a bar on a terminal, and else a line for each case.
 class ProgressDisplay {
@@ -35,11 +55,5 @@ class ProgressDisplay {
   double drawnAtMs_ = 0;
   RunDisplay case_;
 };
-
-/// What a batch or a merge prints at its end.
-std::string summaryText(const cohort::Summary& summary, const std::filesystem::path& out, bool page);
-
-/// With "?" for each control character, so that a name can neither break a line nor steer a terminal.
-std::string terminalText(std::string_view text);
 
 }  // namespace voxql::cli
