@@ -44,12 +44,12 @@ std::optional<ExpressionId> nextInRun(const Syntax& syntax, ExpressionId call) {
   return isOperatorCall(expression) && !expression.parenthesized ? std::optional(right) : std::nullopt;
 }
 
-// If no neighbours in a run mislead, its levels never fall, and so the whole run reads as expected.
+/// Whether a reader would apply `outer` before the infix call `inner` that it takes, and get another value.
 bool misleads(const Expression& outer, const Expression& inner, std::string_view text) {
-  if (inner.kind != Expression::Kind::infix) return false;
   const std::string_view sign = withoutDots(outer.token.in(text));
   const Level innerLevel = usualLevel(withoutDots(inner.token.in(text)));
   if (outer.kind == Expression::Kind::prefix) {
+    if (outer.token.in(text) == "-") return innerLevel != Level::product;
     // These take no numbers, so `!u > 5` has only one reading.
     const bool takesTruth = sign == "!" || sign == "N" || sign == "I" || sign == "B+";
     return !takesTruth || innerLevel < Level::comparison;
@@ -83,11 +83,15 @@ std::vector<PrecedenceTrap> findPrecedenceTraps(const Syntax& syntax, std::strin
   for (auto run = static_cast<ExpressionId>(visited.size()); run-- > 0;) {
     if (visited[run] || !isOperatorCall(syntax.expressions[run])) continue;
     std::optional<ExpressionId> culprit;
-    ExpressionId call = run;
-    while (const auto next = nextInRun(syntax, call)) {
+    // If no infix call misleads beside the one before it, or a prefix between them, the run reads as expected.
+    std::vector<ExpressionId> before{run};
+    while (const auto next = nextInRun(syntax, before.back())) {
       visited[*next] = true;
-      if (!culprit && misleads(syntax.expressions[call], syntax.expressions[*next], text)) culprit = call;
-      call = *next;
+      const Expression& inner = syntax.expressions[*next];
+      for (; inner.kind == Expression::Kind::infix && !before.empty(); before.pop_back()) {
+        if (!culprit && misleads(syntax.expressions[before.back()], inner, text)) culprit = before.back();
+      }
+      before.push_back(*next);
     }
     if (culprit) traps.push_back({run, *culprit});
   }

@@ -57,6 +57,11 @@ TEST_CASE("a sign belongs to a number only where an operand may start") {
   CHECK(tree("a -1") == "(- a 1)");
   CHECK(tree("a - -1") == "(- a -1)");
   CHECK(tree("- 1") == "(- 1)");
+  CHECK(tree("-2 + 3") == "(+ -2 3)");
+  CHECK(tree("-a + 3") == "(- (+ a 3))");
+  CHECK(tree("a -b") == "(- a b)");
+  CHECK(tree("a - -b") == "(- a (- b))");
+  CHECK(tree("-infarct * -(2)") == "(- (* infarct (- 2)))");
   CHECK(tree("u >.500") == "(>. u 500)");
   CHECK(tree("2. .* f") == "(.* 2. f)");
   CHECK(tree("2.*f") == "(* 2. f)");

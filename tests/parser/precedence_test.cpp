@@ -49,6 +49,18 @@ TEST_CASE("there is no warning where both readings mean the same") {
   }
 }
 
+TEST_CASE("a prefix minus gets a warning, but not before a product, and not as a number's sign") {
+  CHECK(readings("-a + 3") == "-(a + 3)");
+  CHECK(readings("- 2 + 3") == "- (2 + 3)");
+  CHECK(readings("-a > 3") == "-(a > 3)");
+  CHECK(readings("-a * b + 3") == "-(a * (b + 3))");
+  CHECK(readings("k / -a * b") == "k / -(a * b)");
+  CHECK(readings("S -a * b") == "S -(a * b)");
+  for (const char* expression : {"-2 + 3", "-inf < a", "-a", "(-a) + 3", "-a * b", "-a /. 2", "k - -a * b", "u > -a"}) {
+    CHECK_MESSAGE(readings(expression).empty(), std::string(expression));
+  }
+}
+
 TEST_CASE("a long run gives one short warning, which shows the fault") {
   CHECK(readings(voxql::test::repeated("1 - ", 100'000) + "1").size() < 250);
   CHECK(readings(voxql::test::repeated("a | ", 1000) + "b & c | d") == "... b & (c | d)");
