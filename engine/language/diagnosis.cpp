@@ -154,7 +154,6 @@ std::string mismatchNotes(const Builtin& called, std::span<const ValueKind> argu
   std::vector<ValueKind> withIntensities(arguments.begin(), arguments.end());
   std::ranges::replace(withIntensities, ValueKind::model, ValueKind::image);
   if (called.match(withIntensities) != nullptr) return notes + "\n  intensity(m) gives the number image of a model";
-  if (called.name == "-" && arguments.size() == 1) return notes + "\n  to negate a value, write 0 - value";
 
   std::string sign(called.name);
   std::erase(sign, '.');

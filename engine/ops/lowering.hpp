@@ -32,6 +32,8 @@ struct Arithmetic {
   std::string_view onNumbers;
   /// Bools are 0 and 1. A single operand is given twice.
   double (*onHost)(double, double);
+  /// A file of kernels/, without ".cl", that `onVoxels` calls into. Only the formulas that need it compile it.
+  std::string_view library;
 };
 
 /// How an operator's value comes about: by a Launcher, or as one of the functions below says.

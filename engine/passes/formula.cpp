@@ -89,6 +89,8 @@ class FormulaWriter {
 
   std::string operation(Body& body, const Node& node) {
     if (roleOf(node) == Role::neighbourhood) return neighbourhood(node);
+    const std::string_view library = node.op->lower.code.library;
+    if (!library.empty()) functions_ += fmt::format("#include \"{}.cl\"\n", library);
     std::array<std::string, 3> operands;
     for (std::size_t index = 0; index < node.operands.size(); ++index)
       operands.at(index) = expression(body, node[index]);

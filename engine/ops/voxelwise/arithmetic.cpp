@@ -54,14 +54,4 @@ const Operator divide{
         arithmetic({"guarded_divide({0}, {1})", "{0} / {1}", [](double p, double q) { return p / q; }}, byReciprocal),
 };
 
-const Operator abs{
-    .names = "abs",
-    .signature = "(u: image) -> image",
-    .topic = Topic::arithmetic,
-    .help = "The absolute value.",
-    .isNeverNegative = true,
-    .simplify = [](Term term) { return term[0].node().op->isNeverNegative ? term[0] : term; },
-    .lower = formulaPart(Role::voxels, "fabs({0})"),
-};
-
 }  // namespace voxql::ops
