@@ -5,37 +5,57 @@
 #include <cstdlib>
 
 #include "core/grid.hpp"
+#include "core/limits.hpp"
 #include "core/memory.hpp"
 #include "core/system/address_space.hpp"
 #include "core/voxel_types.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql {
+namespace {
+
+std::shared_ptr<std::byte> reservedMemory(std::size_t bytes, const Grid& grid) {
+  const Reservation room(bytes, "an image of " + describeSize(grid));
+  return {static_cast<std::byte*>(std::malloc(bytes)), std::free};
+}
+
+}  // namespace
 
 std::size_t sizeOf(VoxelType type) {
   return withVoxelType(type, [](auto voxel) { return sizeof(voxel); });
 }
 
 std::shared_ptr<std::byte> ordinaryMemory(const Grid& grid, VoxelType type, int channels) {
-  const std::size_t bytes = grid.voxelCount() * channels * sizeOf(type);
-  const Reservation room(bytes, "an image of " + describeSize(grid));
-  return {static_cast<std::byte*>(std::malloc(bytes)), std::free};
+  return reservedMemory(grid.voxelCount() * channels * sizeOf(type), grid);
 }
 
 Image::Image(const Grid& grid, VoxelType type, int channels, const ImageAllocator& allocate)
-    : grid_(grid), type_(type), channels_(channels) {
+    : Image(1, grid, type, channels, allocate) {}
+
+Image Image::series(std::size_t frames, const Grid& grid, VoxelType type, int channels) {
+  return {frames, grid, type, channels, {}};
+}
+
+Image::Image(std::size_t frames, const Grid& grid, VoxelType type, int channels, const ImageAllocator& allocate)
+    : grid_(grid), type_(type), channels_(channels), frames_(frames) {
   requireUsable(grid);
-  if (channels < 1 || channels > 4) throw Error(fmt::format("an image has 1 to 4 channels, not {}", channels));
-  const std::size_t bytes = grid.voxelCount() * channels * sizeOf(type);
-  voxels_ = allocate ? allocate(grid, type, channels) : ordinaryMemory(grid, type, channels);
+  if (channels < 1 || channels > limits::channels) {
+    throw Error(fmt::format("an image has 1 to {} channels, not {}", limits::channels, channels));
+  }
+  if (frames < 1 || frames > limits::frames) {
+    throw Error(fmt::format("a series has 1 to {} frames, not {}", limits::frames, frames));
+  }
+  const std::size_t bytes = frames * grid.voxelCount() * channels * sizeOf(type);
+  voxels_ = allocate ? allocate(grid, type, channels) : reservedMemory(bytes, grid);
   if (!voxels_) throw Error(fmt::format("no memory for an image of {} ({} bytes)", describeSize(grid), bytes));
 }
 
 Image Image::view(const void* voxels, const Grid& grid, VoxelType type, int channels,
-                  const std::shared_ptr<const void>& owner) {
+                  const std::shared_ptr<const void>& owner, std::size_t frames) {
   if (voxels == nullptr) throw Error("an image's voxels are a null pointer");
   auto* const bytes = static_cast<std::byte*>(const_cast<void*>(voxels));
-  return {grid, type, channels, [&](const Grid&, VoxelType, int) { return std::shared_ptr<std::byte>(owner, bytes); }};
+  const auto share = [&](const Grid&, VoxelType, int) { return std::shared_ptr<std::byte>(owner, bytes); };
+  return {frames, grid, type, channels, share};
 }
 
 Image Image::asMask() const {
@@ -51,8 +71,25 @@ Image Image::withGrid(const Grid& grid) const {
     throw Error(fmt::format("an image of {} does not fit a grid of {}", describeSize(grid_), describeSize(grid)));
   }
   Image moved = *this;
+  if (grid == grid_) return moved;
   moved.grid_ = grid;
+  moved.notes_ = {.hasColours = notes_.hasColours, .paletteIndices = notes_.paletteIndices};
   return moved;
+}
+
+Image Image::withNotes(ImageNotes notes) const {
+  Image noted = *this;
+  noted.notes_ = std::move(notes);
+  return noted;
+}
+
+Image Image::frame(std::size_t index) const {
+  if (index >= frames_) throw Error(fmt::format("there is no frame {} in a series of {}", index, frames_));
+  Image one = *this;
+  one.frames_ = 1;
+  one.voxels_ = {voxels_, voxels_.get() + index * one.byteCount()};
+  if (notes_.paletteIndices) one.notes_.paletteIndices = std::make_shared<Image>(notes_.paletteIndices->frame(index));
+  return one;
 }
 
 void Image::requireType(VoxelType type) const {

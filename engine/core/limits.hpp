@@ -17,6 +17,8 @@ constexpr std::uint64_t imports = 1'000;
 /// With each row rounded up to 32 voxels, so that every index on the device fits 32 bits.
 constexpr std::uint64_t voxels = std::uint64_t{1} << 31;
 constexpr std::uint64_t axisLength = 1 << 20;
+constexpr int channels = 4096;
+constexpr std::uint64_t frames = 1'000'000;
 /// Room for the most voxels, in four channels of eight bytes.
 constexpr std::uint64_t imageFileBytes = std::uint64_t{1} << 37;
 /// The text header of a NRRD or MetaImage file.

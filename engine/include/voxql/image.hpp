@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 
@@ -47,16 +48,43 @@ struct VOXQL_API Grid {
 /// Gives uninitialised memory for an image of this grid, type and number of channels.
 using ImageAllocator = std::function<std::shared_ptr<std::byte>(const Grid&, VoxelType, int)>;
 
-/// Voxels in host memory: channels vary fastest, then x, y and z. Copies share the voxels.
+/// One of the two places that a NIfTI file gives its voxels. A code of 0 says that the file has none.
+struct NiftiForm {
+  int code = 0;
+  /// With the image's sizes and order of axes. Its spacing is the form's own, and its axes may be sheared.
+  Grid grid;
+
+  bool operator==(const NiftiForm&) const = default;
+};
+
+class Image;
+
+/// What is known of an image beyond its grid.
+struct ImageNotes {
+  /// Whether the grid says where the voxels lie in the patient. If unset, it does unless its origin and direction
+  /// are the default ones.
+  std::optional<bool> placed;
+  /// Those of the NIfTI file that the grid came from, which a NIfTI save carries.
+  NiftiForm sform, qform;
+  /// False where the channels are stains or a network's outputs, which have no brightness together.
+  bool hasColours = true;
+  /// For a picture with a palette, whose voxels are its colours.
+  std::shared_ptr<const Image> paletteIndices;
+};
+
+/// Voxels in host memory: channels vary fastest, then x, y, z and the frames of a series. Copies share the voxels.
 class VOXQL_API Image {
  public:
   Image() = default;
   /// New, uninitialised voxels. Throws Error for an empty grid, a bad spacing or a size past a limit.
   Image(const Grid& grid, VoxelType type, int channels = 1, const ImageAllocator& allocate = {});
 
+  /// The same for a series.
+  static Image series(std::size_t frames, const Grid& grid, VoxelType type, int channels = 1);
+
   /// The caller's voxels, which voxql only reads and which must outlive the image unless `owner` keeps them.
   static Image view(const void* voxels, const Grid& grid, VoxelType type, int channels = 1,
-                    const std::shared_ptr<const void>& owner = {});
+                    const std::shared_ptr<const void>& owner = {}, std::size_t frames = 1);
   template <typename T>
   static Image view(const T* voxels, const Grid& grid, int channels = 1) {
     return view(voxels, grid, voxelTypeOf<T>(), channels);
@@ -65,16 +93,22 @@ class VOXQL_API Image {
   const Grid& grid() const { return grid_; }
   VoxelType type() const { return type_; }
   int channels() const { return channels_; }
+  /// More than 1 for a series.
+  std::size_t frames() const { return frames_; }
+  const ImageNotes& notes() const { return notes_; }
   bool empty() const { return !voxels_; }
   /// Whether this is a mask: uint8 voxels of 0 and 1.
   bool isMask() const { return mask_; }
 
   /// The same voxels, marked as a mask.
   Image asMask() const;
-  /// The same voxels on another grid with as many.
+  /// The same voxels on another grid with as many, and without the notes on the old one's place.
   Image withGrid(const Grid& grid) const;
+  Image withNotes(ImageNotes notes) const;
+  /// One frame of a series, which shares its voxels.
+  Image frame(std::size_t index) const;
 
-  std::size_t byteCount() const { return empty() ? 0 : grid_.voxelCount() * channels_ * sizeOf(type_); }
+  std::size_t byteCount() const { return empty() ? 0 : frames_ * grid_.voxelCount() * channels_ * sizeOf(type_); }
   const std::byte* data() const { return voxels_.get(); }
   std::byte* data() { return voxels_.get(); }
 
@@ -91,6 +125,7 @@ class VOXQL_API Image {
   }
 
  private:
+  Image(std::size_t frames, const Grid& grid, VoxelType type, int channels, const ImageAllocator& allocate);
   void requireType(VoxelType type) const;
 
   Grid grid_;
@@ -98,6 +133,8 @@ class VOXQL_API Image {
   int channels_ = 1;
   bool mask_ = false;
   std::shared_ptr<std::byte> voxels_;
+  std::size_t frames_ = 1;
+  ImageNotes notes_;
 };
 
 }  // namespace voxql
