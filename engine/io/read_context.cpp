@@ -1,18 +1,37 @@
 #include "io/read_context.hpp"
 
 #include "core/grid.hpp"
+#include "core/limits.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql::io {
 
-Shape::Shape(const Grid& stored, VoxelType voxelType, std::uint64_t channelCount)
-    : grid(stored.squeezed()), type(voxelType), channels(static_cast<int>(channelCount)) {
+Shape::Shape(const Grid& stored, VoxelType voxelType, std::uint64_t channelCount, std::uint64_t frameCount)
+    : grid(stored.squeezed()), type(voxelType), channels(static_cast<int>(channelCount)), frames(frameCount) {
   try {
     requireUsable(stored);
   } catch (const Error& error) {
     throw Fault(error.cause());
   }
-  if (channelCount < 1 || channelCount > 4) refuse("it has {} channels, and an image has 1 to 4", channelCount);
+  if (channelCount < 1 || channelCount > limits::channels) {
+    refuse("it has {} channels, outside the limit of 1 to {}", channelCount, limits::channels);
+  }
+  if (frames < 1 || frames > limits::frames)
+    refuse("it has {} frames, outside the limit of 1 to {}", frames, limits::frames);
+  if (frames > limits::imageFileBytes / (grid.voxelCount() * channels * sizeOf(type))) {
+    refuse("its voxels are past the limit of {} bytes", limits::imageFileBytes);
+  }
+}
+
+Image Shape::image(const ImageAllocator& allocate) const {
+  return (frames > 1 ? Image::series(frames, grid, type, channels) : Image(grid, type, channels, allocate))
+      .withNotes(notes);
+}
+
+Image ReadContext::newImage(const Shape& shape) const {
+  Image image = shape.image(allocate);
+  if (onHeader) onHeader(image);
+  return image;
 }
 
 Grid gridOfSizes(std::span<const std::int64_t> sizes) {

@@ -9,25 +9,31 @@
 
 namespace voxql::io {
 
-/// The shape of an image as it is returned: squeezed, and within the limits.
+/// All of an image but its voxels, as it is returned: squeezed, and within the limits.
 struct Shape {
   /// Refuses what no image can be.
-  Shape(const Grid& stored, VoxelType voxelType, std::uint64_t channelCount = 1);
+  Shape(const Grid& stored, VoxelType voxelType, std::uint64_t channelCount = 1, std::uint64_t frameCount = 1);
 
-  std::size_t sampleCount() const { return grid.voxelCount() * channels; }
+  std::size_t sampleCount() const { return frames * grid.voxelCount() * channels; }
   std::size_t byteCount() const { return sampleCount() * sizeOf(type); }
+  /// With uninitialised voxels. `allocate` is not used for a series.
+  Image image(const ImageAllocator& allocate = {}) const;
 
   Grid grid;
   VoxelType type;
   int channels;
+  std::size_t frames;
+  /// An image has no place unless its reader says so.
+  ImageNotes notes{.placed = false};
 };
 
 /// What a reader gets from readImage, and what it hands back beside the image.
 struct ReadContext {
-  /// To be called once, and only when the file is known to be able to hold that much.
-  Image newImage(const Shape& shape) const { return {shape.grid, shape.type, shape.channels, allocate}; }
+  /// The image to fill and return. To be called once, as soon as the file is known to be able to hold that much.
+  Image newImage(const Shape& shape) const;
 
   const ImageAllocator& allocate;
+  const std::function<void(const Image&)>& onHeader;
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;
 };

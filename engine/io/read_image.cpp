@@ -1,3 +1,5 @@
+#include "io/read_image.hpp"
+
 #include <cmath>
 #include <limits>
 #include <new>
@@ -8,7 +10,6 @@
 #include "io/readers.hpp"
 #include "io/save_rules.hpp"
 #include "voxql/error.hpp"
-#include "voxql/files.hpp"
 
 namespace voxql {
 namespace io {
@@ -115,8 +116,7 @@ std::size_t zeroNonFinite(std::span<T> samples) {
   return count;
 }
 
-LoadedImage readAndClean(const std::filesystem::path& path, const ImageAllocator& allocate) {
-  ReadContext context{allocate};
+LoadedImage readAndClean(const std::filesystem::path& path, ReadContext context) {
   Image image = readByContent(path, context);
   std::size_t zeroed = 0;
   if (image.type() == VoxelType::float32) zeroed = zeroNonFinite(image.voxels<float>());
@@ -131,7 +131,8 @@ LoadedImage readAndClean(const std::filesystem::path& path, const ImageAllocator
 std::vector<std::filesystem::path> filesOfLoad(const std::filesystem::path& path) {
   // Every reader has found its files by the time that it asks for memory.
   const ImageAllocator stop = [](const Grid&, VoxelType, int) -> std::shared_ptr<std::byte> { throw Cancelled(); };
-  ReadContext context{stop};
+  const std::function<void(const Image&)> stopSeries = [](const Image&) { throw Cancelled(); };
+  ReadContext context{stop, stopSeries};
   try {
     // A pipe would not give its image a second time.
     if (!is_other(path)) readByContent(path, context);
@@ -141,21 +142,26 @@ std::vector<std::filesystem::path> filesOfLoad(const std::filesystem::path& path
   return std::move(context.files);
 }
 
-}  // namespace io
-
-LoadedImage readImage(const std::filesystem::path& path, const ImageAllocator& allocate) {
+LoadedImage readImage(const std::filesystem::path& path, const ImageAllocator& allocate,
+                      const std::function<void(const Image&)>& onHeader) {
   const auto failure = [&](std::string_view cause) {
     return Error(fmt::format("cannot read {}: {}", path.string(), cause));
   };
   try {
-    return io::readAndClean(path, allocate);
-  } catch (const io::Fault& fault) {
+    return readAndClean(path, {allocate, onHeader});
+  } catch (const Fault& fault) {
     throw failure(fault.what());
   } catch (const std::filesystem::filesystem_error& fault) {
     throw failure(fault.code().message());
   } catch (const std::bad_alloc&) {
     throw failure("there is not enough memory");
   }
+}
+
+}  // namespace io
+
+LoadedImage readImage(const std::filesystem::path& path, const ImageAllocator& allocate) {
+  return io::readImage(path, allocate, {});
 }
 
 }  // namespace voxql
