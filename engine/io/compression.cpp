@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <new>
+#include <optional>
 
 namespace voxql::io {
 namespace {
@@ -56,8 +57,8 @@ auto newDecompressor() {
   return decompressor;
 }
 
-/// Whether the stream is sound and fills `room` exactly.
-bool inflateQuickly(Room room, Bytes packed) {
+/// How much of `room` is left, if the stream is sound and fits it.
+std::optional<std::size_t> inflateQuickly(Room room, Bytes packed) {
   const auto decompressor = newDecompressor();
   const auto unpack = isGzip(packed) ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex;
   do {
@@ -65,11 +66,11 @@ bool inflateQuickly(Room room, Bytes packed) {
     std::size_t made = 0;
     const auto result =
         unpack(decompressor.get(), packed.data(), packed.size(), room.data(), room.size(), &used, &made);
-    if (result != LIBDEFLATE_SUCCESS) return false;
+    if (result != LIBDEFLATE_SUCCESS) return {};
     packed.remove_prefix(used);
     room = room.subspan(made);
   } while (isGzip(packed));
-  return room.empty();
+  return room.size();
 }
 
 }  // namespace
@@ -86,10 +87,10 @@ std::string inflateStart(Bytes packed, std::size_t count) {
   return start;
 }
 
-std::uint64_t inflateInto(Room room, Bytes packed) {
-  if (inflateQuickly(room, packed)) return room.size();
-  const std::uint64_t total = inflateSlowly(room, packed, true);
-  requireFilled(total, room.size());
+std::uint64_t inflateInto(Room room, Bytes packed, std::size_t slack) {
+  const auto left = inflateQuickly(room, packed);
+  const std::uint64_t total = left ? room.size() - *left : inflateSlowly(room, packed, true);
+  requireFilled(total, room.size() - slack);
   return total;
 }
 

@@ -19,7 +19,8 @@ std::string inflateStart(Bytes packed, std::size_t count);
 
 /// Fills `room` from a zlib stream or a row of gzip members, and verifies their checksums.
 /// Returns how many bytes they hold, which may be more than was kept.
-std::uint64_t inflateInto(Room room, Bytes packed);
+/// The last `slack` bytes of the room may stay empty.
+std::uint64_t inflateInto(Room room, Bytes packed, std::size_t slack = 0);
 
 /// Unpacks a deflate stream that has no header and whose size is not known.
 ByteBuffer inflateBare(Bytes packed);

@@ -20,6 +20,9 @@ inline Vector cross(const Vector& a, const Vector& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
+/// Between RAS space and LPS, either way. Subtracting from 0 makes no negative zero.
+inline Vector mirrored(const Vector& point) { return {0 - point[0], 0 - point[1], point[2]}; }
+
 inline Vector axisOf(const Grid& grid, std::size_t axis) {
   return {grid.direction[axis], grid.direction[3 + axis], grid.direction[6 + axis]};
 }
@@ -36,8 +39,14 @@ inline bool spanSpace(const Vector& a, const Vector& b, const Vector& c) {
 /// Turns round an axis of negative spacing. A spacing or an orientation that cannot be is replaced, with a warning.
 void mendGeometry(Grid& grid, std::vector<std::string>& warnings);
 
-/// The length of a unit such as "um". An unknown unit is taken for mm.
-double millimetresPer(std::string_view unitName);
+constexpr double millimetresPerInch = 25.4;
+
+/// The length of a unit such as "um" or "micrometres". No name stands for mm, and so, with a warning, does an unknown
+/// one.
+double millimetresPer(std::string_view unitName, std::vector<std::string>& warnings);
+
+/// For a spacing that comes from a picture's dots per inch.
+void warnOfPrintResolution(double spacing, std::vector<std::string>& warnings);
 
 /// How many axes a file needs for this grid. A slice that lies elsewhere in space than a plain picture needs three.
 inline std::size_t storedRank(const Grid& grid) {

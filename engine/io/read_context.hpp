@@ -18,6 +18,8 @@ struct Shape {
   std::size_t byteCount() const { return sampleCount() * sizeOf(type); }
   /// With uninitialised voxels. `allocate` is not used for a series.
   Image image(const ImageAllocator& allocate = {}) const;
+  /// Turns the shape of a palette's indices into that of their colours, in bytes. Returns the indices, to be filled.
+  Image usePalette(int colourChannels);
 
   Grid grid;
   VoxelType type;
@@ -38,15 +40,20 @@ struct ReadContext {
   std::vector<std::filesystem::path> files;
 };
 
-/// A grid of these sizes with no geometry. Refuses a size below 1, and a series of volumes.
+/// The first bytes of a file, unpacked if it is gzipped: enough for any header of a fixed size.
+std::string unpackedStart(const OpenFile& file);
+
+/// A grid of the first three sizes, with no geometry. Refuses a size below 1.
 Grid gridOfSizes(std::span<const std::int64_t> sizes);
+/// The size of the one axis after those, or 1.
+std::uint64_t framesOfSizes(std::span<const std::int64_t> sizes);
 
 /// Copies samples that lie channel after channel, in runs of `run` voxels, into an image's own order.
 inline void interleave(Bytes planes, std::size_t run, Image& image) {
   transpose(planes, image.channels(), run, sizeOf(image.type()), roomOf(image));
 }
 
-/// Gives each of the indices, which are uint8 or uint16, its entry in a palette of `channels` bytes a colour.
-void paint(Bytes indices, VoxelType type, Bytes palette, std::size_t channels, char* colours);
+/// Gives each of the indices, which are uint8 or uint16, its entry in a palette.
+void paint(Bytes indices, VoxelType type, Bytes palette, std::size_t entryBytes, char* colours);
 
 }  // namespace voxql::io

@@ -17,7 +17,6 @@ namespace {
 
 /// So that a whole file of another program is not taken for a damaged one.
 void refuseOtherFormats(Bytes start) {
-  using namespace std::string_view_literals;
   struct Signature {
     Bytes format;
     Bytes magic;
@@ -34,7 +33,6 @@ void refuseOtherFormats(Bytes start) {
       {"WebP", "WEBP", 8},
       {"JPEG 2000", "jP  \r\n", 4},
       {"PDF", "%PDF-"},
-      {"FreeSurfer MGH", "\0\0\0\x01\0\0"sv},
   };
   for (const auto& [format, magic, offset] : signatures) {
     if (start.size() < offset || !start.substr(offset).starts_with(magic)) continue;
@@ -52,7 +50,7 @@ void refuseOtherFormats(Bytes start) {
     // A stream that is cut or damaged is the likelier cause.
     if (unpackedStart(file).size() < NiftiHeader::sizeOfVersion1) inflateInto({}, file.readFrom(0).bytes());
     refuseOtherFormats(unpackedStart(file));
-    refuse("it is gzipped, but what it holds is not a NIfTI image; unpack it first");
+    refuse("it is gzipped, but what it holds is not a NIfTI or MGH image; unpack it first");
   }
   for (const Bytes magic : {"PK\x03\x04", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd", "7z\xbc\xaf"}) {
     if (start.starts_with(magic)) refuse("it is a compressed archive, not an image; unpack it first");
@@ -65,7 +63,7 @@ void refuseOtherFormats(Bytes start) {
   refuseOtherFormats(start);
   const bool text =
       std::ranges::all_of(start, [](unsigned char byte) { return byte >= ' ' || (byte >= 9 && byte <= 13); });
-  refuse("it is {} in a known format (NIfTI, Analyze, NRRD, MetaImage, DICOM, TIFF, PNG, JPEG, BMP, PGM or PPM)",
+  refuse("it is {} in a known format (NIfTI, Analyze, NRRD, MetaImage, MGH, DICOM, TIFF, PNG, JPEG, BMP, PGM or PPM)",
          text ? "text, not an image" : "not an image");
 }
 
@@ -91,6 +89,7 @@ Image readByContent(const std::filesystem::path& path, ReadContext& context) {
                                       {isMetaImage, readMetaImage}}) {
     if (matches(start)) return read(file, context);
   }
+  if (isMgh(unpackedStart(file))) return readMgh(file, context);
   refuseUnknownContent(file, start);
 }
 

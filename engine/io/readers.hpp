@@ -15,6 +15,10 @@ bool isDicom(Bytes start);
 Image readDicomFile(const OpenFile& file, ReadContext& context);
 Image readDicomFolder(const std::filesystem::path& folder, ReadContext& context);
 
+/// `start` is unpacked, if the file is gzipped.
+bool isMgh(Bytes start);
+Image readMgh(const OpenFile& file, ReadContext& context);
+
 bool isTiff(Bytes start);
 Image readTiff(const OpenFile& file, ReadContext& context);
 

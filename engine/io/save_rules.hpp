@@ -7,8 +7,11 @@
 
 namespace voxql::io {
 
-/// Throws Error unless `path` names a format that can hold an image of this grid, as a picture cannot a 3D one.
-void requireWritable(const std::filesystem::path& path, const Grid& grid);
+/// Throws Error unless `path` names a format that can hold an image of this grid, or a series of them.
+void requireWritable(const std::filesystem::path& path, const Grid& grid, std::size_t frames = 1);
+
+/// Throws Error unless `path` names a format that keeps every value of this type, as labels need.
+void requireExact(const std::filesystem::path& path, VoxelType type);
 
 /// Every file that a save to `path` writes or replaces: `path` first, then the other file of a pair.
 /// Throws Error unless the extension of `path` names a format that can be written.

@@ -51,10 +51,9 @@ std::uint64_t locateShare(const OpenFile& file, const StoredVoxels& storage, Vox
     requireBytes(file.size(), offset, size);
     return file.size() - size;
   }
-  const auto skipped = static_cast<std::uint64_t>(storage.bytesSkipped);
-  if (skipped > limits::imageFileBytes) {
-    refuse("skipping {} bytes is outside the limit of 0 to {}", storage.bytesSkipped, limits::imageFileBytes);
-  }
+  const std::uint64_t skipped = storage.bytesSkipped == -1 && storage.encoding == deflate ? 0 : storage.bytesSkipped;
+  const std::uint64_t most = storage.encoding == bzip2 ? limits::imageHeaderBytes : limits::imageFileBytes;
+  if (skipped > most) refuse("skipping {} bytes is outside the limit of 0 to {}", storage.bytesSkipped, most);
   if (storage.encoding == deflate || storage.encoding == bzip2) {
     constexpr std::uint64_t bzip2Expansion = 2'000'000;
     requireRoomFor(skipped + size, file.size() - offset, storage.encoding == bzip2 ? bzip2Expansion : deflateExpansion);
@@ -71,13 +70,17 @@ void readShare(const OpenFile& file, const StoredVoxels& storage, VoxelType type
   if (storage.encoding == decimal) return parseDecimals(contents.bytes(), type, room, context);
   if (storage.encoding == hexadecimal) return parseHexadecimals(contents.bytes(), room);
 
-  const auto skipped = static_cast<std::size_t>(storage.bytesSkipped);
-  ByteBuffer padded(skipped > 0 ? skipped + room.size() : 0);
+  const std::size_t skipped = storage.bytesSkipped == -1
+                                  ? std::max(inflateInto({}, contents.bytes()), room.size()) - room.size()
+                                  : storage.bytesSkipped;
+  // With room for what follows the voxels, such as FreeSurfer's notes, the quick decoder can go to the end.
+  const std::size_t slack = skipped > 0 && storage.encoding == deflate ? 1 << 20 : 0;
+  ByteBuffer padded(skipped > 0 ? skipped + room.size() + slack : 0);
   const Room unpacked = skipped > 0 ? padded.room() : room;
   if (storage.encoding == bzip2) {
     bunzipInto(unpacked, contents.bytes());
   } else {
-    inflateInto(unpacked, contents.bytes());
+    inflateInto(unpacked, contents.bytes(), slack);
   }
   if (skipped > 0) padded.bytes().copy(room.data(), room.size(), skipped);
 }
@@ -129,14 +132,20 @@ void requireStoredVoxels(const OpenFile& file, const StoredVoxels& storage, cons
 
 void readStoredVoxels(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, Room voxels,
                       ReadContext& context) {
-  const bool planar = shape.channels > 1 && storage.channelRun > 1;
-  ByteBuffer planes(planar ? voxels.size() : 0);
-  const Room room = planar ? planes.room() : voxels;
   eachShare(file, storage, shape, [&](const OpenFile& data, std::size_t index, std::size_t size) {
-    readShare(data, storage, shape.type, room.subspan(index * size, size), context);
+    readShare(data, storage, shape.type, voxels.subspan(index * size, size), context);
   });
-  if (storage.encoding != decimal) convertByteOrder(room, sizeOf(shape.type), storage.order);
-  if (planar) transpose(planes.bytes(), shape.channels, storage.channelRun, sizeOf(shape.type), voxels);
+  if (storage.encoding != decimal) convertByteOrder(voxels, sizeOf(shape.type), storage.order);
+  const auto swapAxes = [&](std::size_t slower, std::size_t faster, std::size_t itemBytes) {
+    if (slower == 1 || faster == 1) return;
+    ByteBuffer stored(voxels.size());
+    std::ranges::copy(voxels, stored.room().begin());
+    transpose(stored.bytes(), slower, faster, itemBytes, voxels);
+  };
+  swapAxes(shape.channels, storage.channelRun, sizeOf(shape.type));
+  if (storage.frameRun == 0) return;
+  swapAxes(shape.grid.voxelCount() / storage.frameRun, shape.frames,
+           storage.frameRun * shape.channels * sizeOf(shape.type));
 }
 
 Image readStoredImage(const OpenFile& file, const StoredVoxels& storage, const Shape& shape, ReadContext& context) {

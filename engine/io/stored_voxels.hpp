@@ -18,10 +18,12 @@ struct StoredVoxels {
   std::vector<std::string> files;
   std::uint64_t offset = 0;
   std::uint64_t linesSkipped = 0;
-  /// Counted after unpacking. -1 puts raw voxels at the end of the file.
+  /// Counted after unpacking. -1 puts raw or deflated voxels at the end.
   std::int64_t bytesSkipped = 0;
   /// How many voxels of one channel lie together.
   std::size_t channelRun = 1;
+  /// How many voxels of one frame lie together; 0 for all.
+  std::size_t frameRun = 0;
 };
 
 /// Refuses files that are too short for the shape, before memory is taken for it.

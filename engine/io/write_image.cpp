@@ -66,18 +66,22 @@ bool holds(Samples samples, VoxelType type) {
   switch (samples) {
     case Samples::bytes: return type == VoxelType::uint8;
     case Samples::bytesOrWords: return type == VoxelType::uint8 || type == VoxelType::uint16;
-    case Samples::tiff: return sizeOf(type) <= 2 || type == VoxelType::float32;
+    case Samples::tiff: return sizeOf(type) <= 4;
     case Samples::any: break;
   }
   return true;
 }
 
 Image fitted(Image image, const OutputFormat& format, std::vector<std::string>& warnings) {
+  if (format.samples == Samples::any) return image;
+  if (image.channels() > 4 || (image.channels() > 1 && !image.notes().hasColours)) {
+    refuse("its {} channels are not colours; save each of them, or use .nii.gz", image.channels());
+  }
   if (format.isPicture() && image.isMask()) image = blackAndWhite(image);
   if (!holds(format.samples, image.type())) {
     image = format.isPicture() ? clampedToBytes(image, warnings) : roundedToFloats(image, warnings);
   }
-  if (format.samples != Samples::any) image = image.withGrid(image.grid().squeezed());
+  image = image.withGrid(image.grid().squeezed());
   if (format.samples == Samples::tiff && image.grid().dimension == 3 && image.grid().spacing[2] != 1) {
     warnings.emplace_back("TIFF does not keep the spacing between slices");
   }
@@ -111,8 +115,12 @@ void writeAs(const OutputFormat& format, const std::filesystem::path& path, cons
 
 }  // namespace
 
-void requireWritable(const std::filesystem::path& path, const Grid& grid) {
+void requireWritable(const std::filesystem::path& path, const Grid& grid, std::size_t frames) {
   const OutputFormat& format = formatOf(path);
+  if (frames > 1 && format.header != niftiHeaderFor) {
+    throw Error(fmt::format("cannot write {}: a series of {} images can be saved only as NIfTI; use .nii.gz",
+                            path.string(), frames));
+  }
   if (format.isPicture() && grid.squeezed().dimension == 3) {
     throw Error(fmt::format("cannot write {}: a 3D image of {} cannot be saved as a 2D picture; use .nii.gz",
                             path.string(), describeSize(grid)));
@@ -120,6 +128,14 @@ void requireWritable(const std::filesystem::path& path, const Grid& grid) {
   if (std::ranges::max(grid.size) > format.longestAxis) {
     throw Error(fmt::format("cannot write {}: a size of {} is past the format's limit of {} along one axis",
                             path.string(), describeSize(grid), format.longestAxis));
+  }
+}
+
+void requireExact(const std::filesystem::path& path, VoxelType type) {
+  const OutputFormat& format = formatOf(path);
+  if (format.encode == encodeJpeg || !holds(format.samples, type)) {
+    throw Error(fmt::format("cannot write {}: the format cannot hold labels of {} bits exactly; use .nii.gz",
+                            path.string(), 8 * sizeOf(type)));
   }
 }
 
@@ -145,7 +161,7 @@ std::vector<std::filesystem::path> filesOfSave(const std::filesystem::path& path
 }  // namespace io
 
 std::vector<std::string> writeImage(const std::filesystem::path& path, const Image& image) {
-  io::requireWritable(path, image.grid());
+  io::requireWritable(path, image.grid(), image.frames());
   const auto failure = [&](const char* cause) {
     return Error(fmt::format("cannot write {}: {}", path.string(), cause));
   };

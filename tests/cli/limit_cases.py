@@ -77,6 +77,8 @@ CASES = [
     Case("imports", 1000, many_imports),
     Case("voxels", 2**31, loading(lambda: nifti2((10**5, 10**5, 10**5)))),
     Case("axis length", 2**20, computing("max(u)", (2**20 + 1, 2))),
+    Case("channels", 4096, computing("max(u)", (2, 2, 1, 1, 4097))),
+    Case("frames", 1_000_000, computing("max(u)", (1, 1, 1, 1_000_001))),
     Case("image file size", 2**37, huge_file),
     Case("image header size", 16 << 20, loading(lambda: b"NRRD0004\n" + b"# a comment\n" * 1_500_000, name="a.nrrd")),
     Case("DICOM nesting", 64, loading(nested_dicom, name="a.dcm")),

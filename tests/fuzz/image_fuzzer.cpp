@@ -7,9 +7,9 @@
 #include <cstring>
 
 #include "fuzz/image_input.hpp"
+#include "io/read_image.hpp"
 #include "support/scratch.hpp"
 #include "voxql/error.hpp"
-#include "voxql/files.hpp"
 
 namespace {
 
@@ -18,6 +18,11 @@ std::shared_ptr<std::byte> allocateSmall(const voxql::Grid& grid, voxql::VoxelTy
   const std::size_t size = grid.voxelCount() * channels * sizeOf(type);
   if (size > (1 << 20)) return nullptr;
   return {static_cast<std::byte*>(std::malloc(size)), std::free};
+}
+
+/// A series is not the allocator's.
+void requireSmall(const voxql::Image& image) {
+  if (image.byteCount() > (1 << 20)) throw voxql::Error("too large");
 }
 
 /// Without this, hardly any change to a PNG would get past its checksums.
@@ -36,7 +41,7 @@ void mendPngChecksums(std::string& file) {
 
 void readOrRefuse(const std::filesystem::path& path) {
   try {
-    voxql::readImage(path, allocateSmall);
+    voxql::io::readImage(path, allocateSmall, requireSmall);
   } catch (const voxql::Error&) {
     // The one way in which a read may fail.
   }

@@ -67,12 +67,14 @@ TEST_CASE("every kind of file gives its voxels and its spacing, in the allocator
       CHECK(grid.spacing[axis] / sample.spacing[axis] == doctest::Approx(1));
     CHECK(loaded.image.channels() == sample.channels);
     CHECK(near(valuesOf(loaded.image), sample.values, sample.tolerance));
-    CHECK(loaded.warnings.size() == (sample.name == "white.dcm" ? 1 : 0));
+    CHECK(loaded.warnings.size() == (sample.name == "white.dcm" || sample.name == "inches.jpg" ? 1 : 0));
+    CHECK(loaded.image.frames() == sample.frames);
     std::vector files{scratch / sample.name};
     for (const auto& [name, bytes] : sample.beside) files.push_back(scratch / name);
     CHECK(std::ranges::is_permutation(loaded.files, files));
     CHECK(io::filesOfLoad(scratch / sample.name) == loaded.files);
-    REQUIRE(allocated.size() == 1);
+    REQUIRE(allocated.size() == (sample.frames == 1 ? 1 : 0));
+    if (allocated.empty()) continue;
     CHECK(allocated.front().data() == loaded.image.data());
     CHECK(allocated.front().grid() == grid);
     CHECK(allocated.front().type() == loaded.image.type());
@@ -105,9 +107,10 @@ TEST_CASE("a file that is cut at any byte is never read wrongly, and no library 
 
 TEST_CASE("a cut file is refused as truncated") {
   const Scratch scratch;
-  for (const char* name : {"plain.nii", "packed.nii.gz", "members.nii.gz", "raw.nrrd", "gzip.nrrd", "bzip2.nrrd",
-                           "ascii.nrrd", "hex.nrrd", "raw.mha", "zlib.mha", "8.png", "grey.jpg", "24.bmp", "rle8.bmp",
-                           "binary.ppm", "ascii.pgm", "pages.tif", "explicit.dcm", "coded-rle.dcm"}) {
+  for (const char* name :
+       {"plain.nii",  "packed.nii.gz", "members.nii.gz", "raw.nrrd",  "gzip.nrrd",    "bzip2.nrrd",   "ascii.nrrd",
+        "hex.nrrd",   "raw.mha",       "zlib.mha",       "8.png",     "grey.jpg",     "24.bmp",       "rle8.bmp",
+        "binary.ppm", "labels.mgz",    "ascii.pgm",      "pages.tif", "explicit.dcm", "coded-rle.dcm"}) {
     const std::string& bytes = sampleNamed(name).bytes;
     checkRefused(scratch.write(name, bytes.substr(0, bytes.size() - 7)), "truncated");
   }
@@ -146,7 +149,8 @@ TEST_CASE("a NRRD file in LAS space has its y turned round") {
 TEST_CASE("a flipped bit in any header neither crashes nor makes a library print") {
   const Scratch scratch;
   for (const char* name : {"turned.nii", "raw.nrrd", "crlf.nrrd", "raw.mha", "scale.png", "colour.jpg", "rle4.bmp",
-                           "palette.tif", "tiled.tif", "enhanced.dcm"}) {
+                           "palette.tif", "tiled.tif", "hyperstack.tif", "one-page.tif", "runs.ome.tif", "axes.tif",
+                           "mixed.nrrd", "series.mgh", "palette.png", "enhanced.dcm"}) {
     INFO(std::string(name));
     const std::string& bytes = sampleNamed(name).bytes;
     CHECK(printedBy([&] {
@@ -208,40 +212,31 @@ TEST_CASE("what is no image is refused with the cause") {
       {"version https://git-lfs.github.com/spec/v1\nsize 1\n", "Git LFS"},
       {"PK\x03\x04", "archive"},
       {deflated(std::string(999, 'x')), "gzipped"},
-      {NiftiFile{.dim = {4, 5, 4, 1, 3}}.bytes(), "time series"},
-      {NiftiFile{.dim = {4, 5, 2, 3, 2}}.bytes(), "time series"},
-      {NiftiFile{.dim = {5, 5, 2, 1, 1, 6}}.bytes(), "6 channels"},
+      {NiftiFile{.dim = {6, 5, 1, 3, 2, 1, 2}}.bytes(), "series of series"},
+      {NiftiFile{.dim = {5, 5, 2, 1, 1, 5000}}.bytes(), "5000 channels"},
+      {NiftiFile{.dim = {4, 1, 1, 1, 1'000'001}, .version = 2}.bytes(), "1000001 frames"},
       {NiftiFile{.dim = {3, 5, 0, 3}}.bytes(), "impossible size"},
       {NiftiFile{.dim = {3, 5, 4, -3}}.bytes(), "impossible size"},
       {NiftiFile{.datatype = 32}.bytes(), "complex"},
-      {nrrd + "dimension: 3\nsizes: 2 2 2\nkinds: space space time\n\n12345678", "time series"},
-      {nrrd + "dimension: 4\nsizes: 1 2 2 2\nkinds: space space space list\n\n12345678", "time series"},
-      {nrrd + "dimension: 4\nsizes: 2 1 2 2\nkinds: list space space space\n\n12345678", "time series"},
-      {"NDims = 4\nDimSize = 1 2 2 2\nElementType = MET_UCHAR\nElementDataFile = LOCAL\n12345678", "time series"},
-      {describedTiff("ImageJ=1\nimages=4\nframes=4\n"), "time series"},
-      {describedTiff("ImageJ=1\nimages=4\nchannels=2\nslices=2\n"), "several channels"},
+      {nrrd + "dimension: 4\nsizes: 2 1 2 2\nkinds: list space space time\n\n12345678", "two axes of frames"},
+      {describedTiff("ImageJ=1\nimages=4\nchannels=3\n"), "3 channels"},
       {describedTiff("ImageJ=1\nimages=9\n"), "4 of the 9 pages"},
-      {describedTiff(R"(<OME><Pixels SizeZ="2" SizeT="2"/></OME>)"), "time series"},
-      {describedTiff(R"({"shape": [2, 2, 4, 5]})"), "time series"},
-      {describedTiff(R"({"shape": [9, 4, 5], "truncated": true})"), "a page for each slice"},
+      {describedTiff("ImageJ=1\nimages=900\n", pattern(20)), "1 of the 900 pages"},
+      {describedTiff(R"(<OME><Image><Pixels SizeZ="3" SizeT="2"/></Image></OME>)"), "uneven part"},
+      {describedTiff(R"(<OME><Image><Pixels SizeZ="5"><TiffData PlaneCount="5"/></Pixels></Image></OME>)"),
+       "lacks page 5"},
+      {describedTiff(R"({"shape": [2, 2, 4, 5]})"), "which axis is which"},
+      {describedTiff(R"({"shape": [9, 4, 5], "truncated": true})"), "4 of the 9 pages"},
       {deepTiff(), "3 slices in one page"},
       {"# vtk DataFile Version 3.0\n", "VTK format"},
       {std::string(208, '\1') + "MAP ", "MRC format"},
-      {deflated(big<std::int32_t>({1, 256, 256, 256}) + std::string(999, '\0')), "MGH format"},
+      {deflated(mghFile({2, 2, 2, 1}, 6, "", {})), "MGH type 6"},
       {jpegOf(pattern(80), 5, 4), "CMYK"},
       {"P2 2 1 10 5 11\n", "outside its own range"},
   };
   for (const auto& [bytes, cause] : cases) checkRefused(scratch.write("scan.nii.gz", bytes), cause);
   REQUIRE(::mkfifo((scratch / "pipe").c_str(), 0600) == 0);
   checkRefused(scratch / "pipe", "not a regular file");
-}
-
-TEST_CASE("a voxel size that only a TIFF's description gives is not passed over in silence") {
-  const Scratch scratch;
-  for (const char* description : {"ImageJ=1\nunit=micron\nspacing=3\n", R"(<OME><Pixels PhysicalSizeX="2"/></OME>)"}) {
-    const auto path = scratch.write("stack.tif", describedTiff(description));
-    checkOneWarning(readImage(path).warnings, path, "--spacing");
-  }
 }
 
 TEST_CASE("a missing data file is named") {

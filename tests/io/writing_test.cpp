@@ -79,7 +79,9 @@ TEST_CASE("a volume format keeps every type, its channels and any geometry") {
           imageOf(pattern(60 * (1 + type % 3)), grids[type % grids.size()], static_cast<VoxelType>(type));
       CHECK(writeImage(scratch / name, image).empty());
       const LoadedImage loaded = readImage(scratch / name);
-      CHECK(loaded.warnings.empty());
+      // A qform cannot shear as the sform does.
+      const bool formsDiffer = type % grids.size() == 1 && loaded.image.notes().qform.code > 0;
+      CHECK(loaded.warnings.size() == (formsDiffer ? 1 : 0));
       CHECK(loaded.image.type() == image.type());
       CHECK(valuesOf(loaded.image) == valuesOf(image));
       checkSameGeometry(loaded.image.grid(), image.grid());
@@ -149,7 +151,7 @@ TEST_CASE("a model keeps its type and its channels where the format has them") {
       {"a.png", uint16, 1, uint16}, {"a.png", uint8, 2, uint8},     {"a.png", uint16, 4, uint16},
       {"a.png", int16, 3, uint8},   {"a.pgm", uint16, 1, uint16},   {"a.ppm", uint16, 3, uint16},
       {"a.bmp", uint16, 3, uint8},  {"a.bmp", uint8, 3, uint8},     {"a.tif", int16, 1, int16},
-      {"a.tif", uint8, 4, uint8},   {"a.tif", float32, 3, float32}, {"a.tif", int32, 1, float32},
+      {"a.tif", uint8, 4, uint8},   {"a.tif", float32, 3, float32}, {"a.tif", int64, 1, float32},
   };
   for (const auto& each : cases) {
     const auto path = scratch / std::get<0>(each);
@@ -171,7 +173,7 @@ TEST_CASE("what a format cannot keep gets a warning") {
   const Grid dot = Grid::plane(1, 1);
   CHECK(checkWarns("a.pgm", imageOf({0, 100, 0}, dot, VoxelType::uint8), "intensity") == Values{71});
   CHECK(checkWarns("a.ppm", imageOf({1, 2, 3, 4}, dot, VoxelType::uint8), "alpha") == Values{1, 2, 3});
-  CHECK(checkWarns("a.tif", imageOf({16'777'217}, dot, VoxelType::int32), "float32") == Values{16'777'216});
+  CHECK(checkWarns("a.tif", imageOf({16'777'217}, dot, VoxelType::int64), "float32") == Values{16'777'216});
   CHECK(checkWarns("a.tif", imageOf(pattern(60), {3, {5, 4, 3}, {1, 1, 2}}, VoxelType::uint8), "spacing") ==
         pattern(60));
 }
@@ -183,6 +185,53 @@ TEST_CASE("an unknown format, and a volume as a picture, are refused beforehand"
     CHECK_NOTHROW(io::requireWritable(name, Grid::volume(2, 1, 2)));
   }
   checkNamesFileAndCause(errorOf([] { io::requireWritable("a.jpg", Grid::plane(70'000, 1)); }), "a.jpg", "limit");
+}
+
+TEST_CASE("a format that is not refused for labels keeps every one") {
+  const Scratch scratch;
+  for (const VoxelType type : {VoxelType::uint8, VoxelType::uint16, VoxelType::uint32}) {
+    const int bits = static_cast<int>(8 * sizeOf(type));
+    const Values labels = pattern(20, 200, std::ldexp(1, bits) - 200);
+    std::string refused;
+    for (const std::string& name : everyFormat()) {
+      const std::string error = errorOf([&] { io::requireExact(name, type); });
+      if (!error.empty()) {
+        checkNamesFileAndCause(error, name, std::to_string(bits) + " bits");
+        refused += name.substr(1);
+        continue;
+      }
+      CHECK(writeImage(scratch / name, imageOf(labels, Grid::plane(5, 4), type)).empty());
+      CHECK(firstChannel(readImage(scratch / name).image) == labels);
+    }
+    CHECK(refused == (bits == 8 ? ".jpg.JPEG" : bits == 16 ? ".jpg.JPEG.bmp" : ".png.jpg.JPEG.bmp.pgm.ppm"));
+  }
+}
+
+TEST_CASE("a series is saved as the NIfTI file that it was, and in no other format") {
+  const Scratch scratch;
+  for (const Sample& sample : {sampleNamed("vector-series.nii"), sampleNamed("series.nii.gz")}) {
+    const Image series = readImage(place(scratch, sample)).image;
+    writeImage(scratch / "a.nii", series);
+    const std::string saved = contentsOf(scratch / "a.nii");
+    const double channels = sample.channels;
+    CHECK(saved.substr(40, 12) == little<std::int16_t>({channels > 1 ? 5.0 : 4, 5, 4, 3, 2, channels}));
+    CHECK(saved.substr(352) == stored(planesOf(sample.values, sample.channels), series.type()));
+    for (const char* name : {"a.nrrd", "a.mha", "a.tif"}) {
+      checkNamesFileAndCause(errorOf([&] { writeImage(scratch / name, series); }), scratch / name, "series of 2");
+    }
+  }
+}
+
+TEST_CASE("channels that are not colours are saved in a volume format, and not as a picture") {
+  const Scratch scratch;
+  for (const char* source : {"hyperstack.tif", "mixed.nrrd"}) {
+    const Image stains = readImage(place(scratch, sampleNamed(source))).image.frame(1);
+    for (const char* name : volumeNames) {
+      writeImage(scratch / name, stains);
+      CHECK(valuesOf(readImage(scratch / name).image) == valuesOf(stains));
+    }
+    checkNamesFileAndCause(errorOf([&] { writeImage(scratch / "a.tif", stains); }), scratch / "a.tif", "not colours");
+  }
 }
 
 TEST_CASE("a failed write says why and leaves the old files, in every format") {

@@ -53,6 +53,8 @@ struct NiftiForm {
   int code = 0;
   /// With the image's sizes and order of axes. Its spacing is the form's own, and its axes may be sheared.
   Grid grid;
+  /// The unit in which the file states it, which some viewers pass over. The grid is in mm.
+  double millimetresPerUnit = 1;
 
   bool operator==(const NiftiForm&) const = default;
 };

@@ -87,6 +87,7 @@ typename ItkImage::Pointer toItk(const Image& image) {
   using Traits = itk_detail::Traits<ItkImage>;
   const Grid grid = Traits::dimension == 2 ? image.grid().squeezed() : image.grid();
   if (image.empty()) throw Error("an empty image cannot become an ITK image");
+  if (image.frames() > 1) throw Error("a series cannot become an ITK image; convert each of its frames");
   if (grid.dimension > static_cast<int>(Traits::dimension)) throw Error("a 3D image cannot become a 2D ITK image");
   if (image.channels() != Traits::channels) {
     throw Error("the image has " + std::to_string(image.channels()) + " channels, and the ITK pixel type has " +

@@ -25,13 +25,14 @@ struct BmpHeader {
     if (pixelOffset < bmpInfoOffset + size) refuse("its header is damaged: the pixels start inside it");
 
     if (bits == 16) masks = {0x7c00, 0x3e0, 0x1f, 0};
-    if (bits == 32) masks[3] = 0xff000000;
     for (std::size_t channel = 0; masked && channel < 4; ++channel) {
       const bool stored = channel < 3 || size >= 56 || compression == 6;
       masks[channel] = stored ? numberAt<std::uint32_t>(file, 54 + 4 * channel) : 0;
     }
-    entryBytes = core ? 3 : 4;
-    palette = slice(file, bmpInfoOffset + size, pixelOffset - bmpInfoOffset - size);
+    // An entry has blue first.
+    const Bytes entries = slice(file, bmpInfoOffset + size, pixelOffset - bmpInfoOffset - size).substr(0, 1024);
+    for (std::size_t at = 0; at + 3 <= entries.size(); at += core ? 3 : 4)
+      palette += {entries[at + 2], entries[at + 1], entries[at]};
   }
 
   int channels() const { return masks[3] != 0 ? 4 : 3; }
@@ -43,8 +44,7 @@ struct BmpHeader {
   unsigned bits;
   bool runLengths;
   std::array<std::uint32_t, 4> masks{0xff0000, 0xff00, 0xff, 0};
-  Bytes palette;
-  std::size_t entryBytes;
+  std::string palette;
 };
 
 /// One palette index a byte. Pixels that the runs pass over are 0.
@@ -82,16 +82,8 @@ std::string expandRuns(const BmpHeader& header, Bytes file) {
   }
 }
 
-/// The pixel's bits, or its palette entry's, for the masks to pick from.
-std::uint32_t bmpColour(const BmpHeader& header, Bytes row, std::size_t x) {
-  Bytes stored;
-  if (header.bits > 8) {
-    stored = row.substr(x * header.bits / 8, header.bits / 8);
-  } else {
-    const std::size_t entry = packedAt(row, x, header.runLengths ? 8 : header.bits) * header.entryBytes;
-    if (entry + 3 > header.palette.size()) refuse("it is damaged: a pixel's colour is not in its palette");
-    stored = header.palette.substr(entry, 3);
-  }
+/// The bits of a pixel, for the masks to pick from.
+std::uint32_t bmpColour(Bytes stored) {
   std::uint32_t colour = 0;
   for (std::size_t index = stored.size(); index-- > 0;) colour = colour << 8 | static_cast<std::uint8_t>(stored[index]);
   return colour;
@@ -116,24 +108,31 @@ bool isBmp(Bytes start) {
 Image readBmp(const OpenFile& file, ReadContext& context) {
   const ByteBuffer contents = file.readFrom(0);
   const BmpHeader header(contents.bytes());
-  const Shape shape(header.grid, VoxelType::uint8, header.channels());
+  const bool hasPalette = header.bits <= 8;
+  Shape shape(header.grid, VoxelType::uint8, hasPalette ? 1 : header.channels());
   const auto [width, height, depth] = shape.grid.size;
   // Two bytes can end a row, however long.
   if (header.runLengths) requireRoomFor(width * height, file.size(), 1 << 14);
   if (!header.runLengths) requireBytes(file.size(), header.pixelOffset, header.rowBytes() * height);
 
+  Image indices = hasPalette ? shape.usePalette(3) : Image();
   Image image = context.newImage(shape);
-  const std::string indices = header.runLengths ? expandRuns(header, contents.bytes()) : "";
-  const Bytes rows = header.runLengths ? indices : contents.bytes().substr(header.pixelOffset);
+  const std::string runs = header.runLengths ? expandRuns(header, contents.bytes()) : "";
+  const Bytes rows = header.runLengths ? runs : contents.bytes().substr(header.pixelOffset);
   const std::size_t stride = header.runLengths ? width : header.rowBytes();
-  std::uint8_t* next = image.voxels<std::uint8_t>().data();
+  std::uint8_t* next = (hasPalette ? indices : image).voxels<std::uint8_t>().data();
   for (std::size_t y = 0; y < height; ++y) {
     const Bytes row = rows.substr((header.topDown ? y : height - 1 - y) * stride, stride);
     for (std::size_t x = 0; x < width; ++x) {
-      const std::uint32_t colour = bmpColour(header, row, x);
+      if (hasPalette) {
+        *next++ = packedAt(row, x, header.runLengths ? 8 : header.bits);
+        continue;
+      }
+      const std::uint32_t colour = bmpColour(row.substr(x * header.bits / 8, header.bits / 8));
       for (int channel = 0; channel < shape.channels; ++channel) *next++ = maskedChannel(colour, header.masks[channel]);
     }
   }
+  if (hasPalette) paint(bytesOf(indices), VoxelType::uint8, header.palette, 3, roomOf(image).data());
   return image;
 }
 

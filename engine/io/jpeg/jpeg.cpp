@@ -6,6 +6,7 @@
 #include <jerror.h>
 
 #include "io/compression.hpp"
+#include "io/geometry.hpp"
 #include "io/readers.hpp"
 #include "io/writers.hpp"
 
@@ -32,7 +33,7 @@ struct JpegErrors : jpeg_error_mgr {
 };
 
 /// For the density units 1 and 2: an inch and a centimetre.
-constexpr std::array<double, 3> millimetresPerDensityUnit{0, 25.4, 10};
+constexpr std::array<double, 3> millimetresPerDensityUnit{0, millimetresPerInch, 10};
 
 /// Densities are whole numbers, so it takes the unit that comes closest.
 void setJpegDensity(const Grid& grid, jpeg_compress_struct& encoder) {
@@ -70,6 +71,7 @@ Image readJpeg(const OpenFile& file, ReadContext& context) {
   if ((decoder.density_unit == 1 || decoder.density_unit == 2) && decoder.X_density > 0 && decoder.Y_density > 0) {
     const double millimetres = millimetresPerDensityUnit[decoder.density_unit];
     grid.spacing = {millimetres / decoder.X_density, millimetres / decoder.Y_density, 1};
+    if (grid.spacing != Grid{}.spacing) warnOfPrintResolution(grid.spacing[0], context.warnings);
   }
   const Shape shape(grid, VoxelType::uint8, channels);
   // Huffman coding takes a bit or more for each block of 64 pixels.

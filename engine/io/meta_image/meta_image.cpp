@@ -52,17 +52,23 @@ Shape metaShape(const HeaderFields& fields, ReadContext& context) {
     }
     value *= factor;
   };
-  const double millimetres = millimetresPer(fields("DistanceUnits"));
+  const double millimetres = millimetresPer(fields("DistanceUnits"), context.warnings);
+  const std::initializer_list<Bytes> originKeys{"Position", "Offset", "Origin"};
+  const std::initializer_list<Bytes> directionKeys{"Orientation", "Rotation", "TransformMatrix"};
   const std::size_t axes = std::min<std::size_t>(rank, 3);
   for (std::size_t axis = 0; axis < axes; ++axis) {
     read(grid.spacing[axis], {"ElementSize", "ElementSpacing"}, axis, millimetres);
-    read(grid.origin[axis], {"Position", "Offset", "Origin"}, axis, millimetres);
+    read(grid.origin[axis], originKeys, axis, millimetres);
     for (std::size_t row = 0; row < axes; ++row) {
-      read(grid.direction[3 * row + axis], {"Orientation", "Rotation", "TransformMatrix"}, axis * rank + row, 1);
+      read(grid.direction[3 * row + axis], directionKeys, axis * rank + row, 1);
     }
   }
   mendGeometry(grid, context.warnings);
-  return {grid, metaVoxelType(fields("ElementType")), fields.number<std::uint64_t>("ElementNumberOfChannels", 1)};
+  Shape shape(grid, metaVoxelType(fields("ElementType")), fields.number<std::uint64_t>("ElementNumberOfChannels", 1),
+              framesOfSizes(sizes));
+  const auto isGiven = [&](Bytes key) { return fields.contains(key); };
+  shape.notes.placed = std::ranges::any_of(originKeys, isGiven) || std::ranges::any_of(directionKeys, isGiven);
+  return shape;
 }
 
 }  // namespace

@@ -47,11 +47,9 @@ NiftiHeader parseNiftiHeader(Bytes start);
 /// With the four bytes that say that no extension follows.
 std::string formatNiftiHeader(NiftiHeader header);
 
-void readNiftiGeometry(const NiftiHeader& header, Grid& grid, std::vector<std::string>& warnings);
-void writeNiftiGeometry(const Grid& grid, NiftiHeader& header);
-
-/// The first bytes of a file, unpacked if it is gzipped: enough for any header.
-std::string unpackedStart(const OpenFile& file);
+/// Gives a grid that has its sizes the file's spacing and place, and returns the notes on that place.
+ImageNotes readNiftiGeometry(const NiftiHeader& header, Grid& grid, std::vector<std::string>& warnings);
+void writeNiftiGeometry(const Image& image, NiftiHeader& header);
 
 /// The .hdr file beside a .img file, if there is one.
 std::optional<std::filesystem::path> pairedHeader(const std::filesystem::path& voxelFile);

@@ -45,15 +45,19 @@ Shape storedShape(const NiftiHeader& header, ReadContext& context) {
   // The fifth axis holds a vector's components.
   const std::int64_t components = rank >= 5 && sizes[4] > 0 && !isColour(header) ? std::exchange(sizes[4], 1) : 1;
   Grid grid = gridOfSizes(sizes);
-  readNiftiGeometry(header, grid, context.warnings);
+  ImageNotes notes = readNiftiGeometry(header, grid, context.warnings);
 
-  if (isColour(header)) return {grid, VoxelType::uint8, header.datatype == NiftiHeader::rgb24 ? 3U : 4U};
-  const auto* const known = std::ranges::find(niftiDatatypes, header.datatype);
+  const auto* const known =
+      isColour(header) ? niftiDatatypes.begin() : std::ranges::find(niftiDatatypes, header.datatype);
   if (known == niftiDatatypes.end()) {
     const bool complex = header.datatype == 32 || header.datatype == 1792 || header.datatype == 2048;
     refuse("its voxels are of a{} type, NIfTI datatype {}", complex ? " complex" : "n unsupported", header.datatype);
   }
-  return {grid, static_cast<VoxelType>(known - niftiDatatypes.begin()), static_cast<std::uint64_t>(components)};
+  const std::uint64_t channels = !isColour(header) ? components : header.datatype == NiftiHeader::rgb24 ? 3 : 4;
+  Shape shape(grid, static_cast<VoxelType>(known - niftiDatatypes.begin()), channels, framesOfSizes(sizes));
+  notes.hasColours = shape.notes.hasColours;
+  shape.notes = notes;
+  return shape;
 }
 
 bool isScaled(const NiftiHeader& header, ReadContext& context) {
@@ -65,14 +69,26 @@ bool isScaled(const NiftiHeader& header, ReadContext& context) {
   return scaled && header.version != 0;
 }
 
-void applyScaling(const NiftiHeader& header, const Image& stored, Image& image) {
+double interceptOf(const NiftiHeader& header) { return std::isfinite(header.intercept) ? header.intercept : 0; }
+
+/// float32, unless the results are whole numbers that it may be too narrow for, as labels can be.
+VoxelType scaledType(const NiftiHeader& header, VoxelType stored) {
+  const double intercept = interceptOf(header);
+  const bool whole =
+      stored < VoxelType::float32 && std::trunc(header.slope) == header.slope && std::trunc(intercept) == intercept;
+  const double largest = std::ldexp(std::abs(header.slope), static_cast<int>(8 * sizeOf(stored))) + std::abs(intercept);
+  return whole && largest > 0x1p24 ? VoxelType::float64 : VoxelType::float32;
+}
+
+template <typename Result>
+void applyScaling(const NiftiHeader& header, const Image& stored, std::span<Result> results) {
   const double slope = header.slope;
-  const double intercept = std::isfinite(header.intercept) ? header.intercept : 0;
+  const double intercept = interceptOf(header);
   withVoxelType(stored.type(), [&]<typename T>(T) {
     // ITK rounds an integer to float32 before it scales it.
-    using Rounded = std::conditional_t<std::is_integral_v<T>, float, T>;
-    std::ranges::transform(stored.voxels<T>(), image.voxels<float>().begin(), [=](T value) {
-      return static_cast<float>(static_cast<Rounded>(value) * slope + intercept);
+    using Rounded = std::conditional_t<std::is_integral_v<T>, Result, T>;
+    std::ranges::transform(stored.voxels<T>(), results.begin(), [=](T value) {
+      return static_cast<Result>(static_cast<Rounded>(value) * slope + intercept);
     });
   });
 }
@@ -87,9 +103,10 @@ std::uint64_t firstVoxelOffset(const NiftiHeader& header) {
 
 Image readNiftiVoxels(const NiftiHeader& header, const Shape& shape, const OpenFile& file, ReadContext& context) {
   const std::uint64_t offset = firstVoxelOffset(header);
-  StoredVoxels storage{.order = header.order,
-                       .bytesSkipped = static_cast<std::int64_t>(offset),
-                       .channelRun = isColour(header) ? 1 : shape.grid.voxelCount()};
+  StoredVoxels storage{
+      .order = header.order,
+      .bytesSkipped = static_cast<std::int64_t>(offset),
+      .channelRun = isColour(header) ? 1 : shape.grid.voxelCount() * (header.dim[4] > 1 ? shape.frames : 1)};
   // Bare voxels may begin like a gzip stream by chance.
   const bool bare =
       header.pair && file.size() == offset + shape.byteCount() && lowerCase(file.path().extension().string()) != ".gz";
@@ -97,24 +114,18 @@ Image readNiftiVoxels(const NiftiHeader& header, const Shape& shape, const OpenF
   if (!isScaled(header, context)) return readStoredImage(file, storage, shape, context);
 
   requireStoredVoxels(file, storage, shape);
-  Image image = context.newImage(Shape(shape.grid, VoxelType::float32, shape.channels));
-  ByteBuffer stored(shape.byteCount());
-  readStoredVoxels(file, storage, shape, stored.room(), context);
-  applyScaling(header, Image::view(stored.room().data(), shape.grid, shape.type, shape.channels), image);
+  Shape scaledShape = shape;
+  scaledShape.type = scaledType(header, shape.type);
+  Image image = context.newImage(scaledShape);
+  ByteBuffer bytes(shape.byteCount());
+  readStoredVoxels(file, storage, shape, bytes.room(), context);
+  const Image stored = Image::view(bytes.room().data(), shape.grid, shape.type, shape.channels, {}, shape.frames);
+  image.type() == VoxelType::float32 ? applyScaling(header, stored, image.voxels<float>())
+                                     : applyScaling(header, stored, image.voxels<double>());
   return image;
 }
 
 }  // namespace
-
-std::string unpackedStart(const OpenFile& file) {
-  constexpr std::size_t wanted = NiftiHeader::sizeOfVersion2;
-  for (std::size_t count = 4096;; count *= 16) {
-    std::string start = file.start(count);
-    if (!isGzip(start)) return start;
-    start = inflateStart(start, wanted);
-    if (start.size() == wanted || count >= file.size()) return start;
-  }
-}
 
 std::optional<fs::path> pairedHeader(const fs::path& voxelFile) { return otherOfPair(voxelFile, ".img", ".hdr"); }
 

@@ -1,5 +1,7 @@
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "io/geometry.hpp"
 #include "io/header_text.hpp"
 #include "io/readers.hpp"
@@ -71,28 +73,62 @@ Vector nrrdVector(const HeaderFields& fields, Bytes numbers) {
   return vector;
 }
 
-/// `axes` are those of the file that run through space.
-void readNrrdGeometry(const HeaderFields& fields, std::span<const std::size_t> axes, Grid& grid) {
-  const bool inSpace = fields.contains("spacedirections");
-  Bytes units = fields(fields.contains("spaceunits") ? "spaceunits" : "units");
-  const double millimetres = millimetresPer(takeWord(units, " \""));
-  if (inSpace) grid.origin = scaled(nrrdVector(fields, nrrdItem(fields("spaceorigin"), 0)), millimetres);
-  for (std::size_t at = 0; at < std::min<std::size_t>(axes.size(), 3); ++at) {
-    const std::size_t axis = axes[at];
-    if (inSpace) {
-      const Vector step = nrrdVector(fields, nrrdItem(fields("spacedirections"), axis));
-      grid.spacing[at] = length(step) * millimetres;
-      setAxis(grid, at, unit(step));
-      continue;
-    }
-    const bool cells = lowerCase(nrrdItem(fields("centers"), axis)) != "node";
-    const double least = fields.number<double>("axismins", NAN, axis);
-    const double extent = fields.number<double>("axismaxs", NAN, axis) - least;
-    const double given = fields.number<double>("spacings", NAN, axis);
-    const double step = std::isnan(given) ? extent / static_cast<double>(grid.size[at] - (cells ? 0 : 1)) : given;
-    grid.spacing[at] = (std::isnan(given) ? 1 : given) * millimetres;
-    grid.origin[at] = (least + (cells ? step / 2 : 0)) * millimetres;
+/// "space units" has one for each coordinate of the space, and "units" one for each axis of the file.
+Vector nrrdMillimetres(const HeaderFields& fields, std::span<const std::size_t> axes, ReadContext& context) {
+  Vector millimetres{1, 1, 1};
+  Bytes name;
+  for (std::size_t at = 0; at < (fields.contains("spaceunits") ? 3 : axes.size()); ++at) {
+    const Bytes own =
+        fields.contains("spaceunits") ? nrrdItem(fields("spaceunits"), at) : nrrdItem(fields("units"), axes[at]);
+    if (!own.empty() || !fields.contains("spaceunits")) name = own;
+    millimetres[at] = millimetresPer(name, context.warnings);
   }
+  return millimetres;
+}
+
+/// `axes` are those of the file that run through space.
+void readNrrdDirections(const HeaderFields& fields, std::span<const std::size_t> axes, const Vector& millimetres,
+                        Grid& grid) {
+  const auto vector = [&](Bytes field, std::size_t index) {
+    const auto [x, y, z] = nrrdVector(fields, nrrdItem(fields(field), index));
+    return Vector{x * millimetres[0], y * millimetres[1], z * millimetres[2]};
+  };
+  grid.origin = vector("spaceorigin", 0);
+  for (std::size_t at = 0; at < axes.size(); ++at) {
+    grid.spacing[at] = length(vector("spacedirections", axes[at]));
+    setAxis(grid, at, unit(vector("spacedirections", axes[at])));
+  }
+  const bool isSliceInSpace =
+      axes.size() == 2 && std::ranges::count(nrrdItem(fields("spacedirections"), axes[0]), ',') > 1;
+  if (isSliceInSpace) setAxis(grid, 2, unit(cross(axisOf(grid, 0), axisOf(grid, 1))));
+}
+
+/// For a file with no directions. An axis' extent ends at its outer voxels' edges, or at their centres if they are
+/// nodes.
+void readNrrdExtents(const HeaderFields& fields, std::span<const std::size_t> axes, const Vector& millimetres,
+                     Grid& grid) {
+  for (std::size_t at = 0; at < axes.size(); ++at) {
+    const bool cells = lowerCase(nrrdItem(fields("centers"), axes[at])) != "node";
+    const auto least = fields.number<double>("axismins", NAN, axes[at]);
+    const double extent = fields.number<double>("axismaxs", NAN, axes[at]) - least;
+    auto step = fields.number<double>("spacings", NAN, axes[at]);
+    if (std::isnan(step)) step = extent / static_cast<double>(grid.size[at] - (cells ? 0 : 1));
+    grid.spacing[at] = (std::isnan(step) ? 1 : step) * millimetres[at];
+    grid.origin[at] = (least + (cells ? step / 2 : 0)) * millimetres[at];
+  }
+}
+
+enum class NrrdRole { space, channels, frames };
+
+NrrdRole nrrdRole(const HeaderFields& fields, std::size_t axis, std::size_t spatialAxesBefore) {
+  const std::string kind = lowerCase(nrrdItem(fields("kinds"), axis));
+  if (kind == "complex" || kind.ends_with("matrix")) refuse("its voxels are {} values", excerpt(kind));
+  const bool unspecific = kind.empty() || kind == "???" || kind == "none" || kind == "domain" || kind == "space";
+  const std::string direction = lowerCase(nrrdItem(fields("spacedirections"), axis));
+  const bool spatial = direction.empty() ? unspecific : direction != "none" && !direction.starts_with("nan");
+  if (kind == "time") return NrrdRole::frames;
+  if (spatial) return spatialAxesBefore < 3 ? NrrdRole::space : NrrdRole::frames;
+  return kind == "list" || (axis > 0 && unspecific) ? NrrdRole::frames : NrrdRole::channels;
 }
 
 VoxelType nrrdVoxelType(const std::string& name) {
@@ -112,31 +148,30 @@ Shape nrrdShape(const HeaderFields& fields, StoredVoxels& storage, ReadContext& 
   }
   std::vector<std::size_t> spatialAxes;
   std::vector<std::int64_t> sizes;
-  std::int64_t channels = 1;
+  std::uint64_t channels = 1;
+  std::uint64_t frames = 1;
   for (std::size_t axis = 0; axis < rank; ++axis) {
     const auto size = fields.number<std::int64_t>("sizes", 0, axis);
-    const std::string kind = lowerCase(nrrdItem(fields("kinds"), axis));
-    const bool unspecific =
-        kind.empty() || kind == "???" || kind == "none" || kind == "domain" || kind == "space" || kind == "time";
-    const bool spatial = directions.empty() ? unspecific : nrrdItem(directions, axis) != "none";
-    if (size > 1 && (kind == "time" || (!spatial && (kind == "list" || (axis > 0 && unspecific))))) {
-      refuse("it is a time series or a list of {} images; save the one to analyse as a file of its own", size);
-    }
-    if (size > 1 && (kind == "complex" || kind.ends_with("matrix"))) refuse("its voxels are {} values", excerpt(kind));
-    if (spatial) {
+    const NrrdRole role = nrrdRole(fields, axis, sizes.size());
+    if (role == NrrdRole::space || size < 1) {
       spatialAxes.push_back(axis);
       sizes.push_back(size);
-    } else if (size != 1) {
-      if (channels != 1) refuse("it has two axes of channels");
-      channels = size;
-      storage.channelRun = gridOfSizes(sizes).voxelCount();
+    } else if (size > 1) {
+      const bool ofFrames = role == NrrdRole::frames;
+      (ofFrames ? storage.frameRun : storage.channelRun) = gridOfSizes(sizes).voxelCount() * frames;
+      if (std::exchange(ofFrames ? frames : channels, size) != 1) {
+        refuse("it has two axes of {}; save each part as a file of its own", ofFrames ? "frames" : "channels");
+      }
     }
   }
   if (sizes.empty()) refuse("it has no spatial axis");
   Grid grid = gridOfSizes(sizes);
-  readNrrdGeometry(fields, spatialAxes, grid);
+  const auto readGeometry = directions.empty() ? readNrrdExtents : readNrrdDirections;
+  readGeometry(fields, spatialAxes, nrrdMillimetres(fields, spatialAxes, context), grid);
   mendGeometry(grid, context.warnings);
-  return {grid, nrrdVoxelType(lowerCase(fields("type"))), static_cast<std::uint64_t>(channels)};
+  Shape shape(grid, nrrdVoxelType(lowerCase(fields("type"))), channels, frames);
+  shape.notes.placed = !directions.empty() || fields.contains("axismins");
+  return shape;
 }
 
 StoredVoxels::Encoding nrrdEncoding(const std::string& name) {

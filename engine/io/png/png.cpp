@@ -32,6 +32,23 @@ Grid pngGrid(png_structp png, png_infop info) {
   return grid;
 }
 
+/// All 256 entries, with alpha if any has it. Those that the file leaves out are black.
+std::string pngPalette(png_structp png, png_infop info) {
+  png_colorp colours = nullptr;
+  png_bytep alphas = nullptr;
+  int colourCount = 0;
+  int alphaCount = 0;
+  png_get_PLTE(png, info, &colours, &colourCount);
+  png_get_tRNS(png, info, &alphas, &alphaCount, nullptr);
+  std::string palette;
+  for (int index = 0; index < PNG_MAX_PALETTE_LENGTH; ++index) {
+    const auto [red, green, blue] = index < colourCount ? colours[index] : png_color{};
+    for (const png_byte part : {red, green, blue}) palette += static_cast<char>(part);
+    if (alphaCount > 0) palette += static_cast<char>(index < alphaCount ? alphas[index] : 255);
+  }
+  return palette;
+}
+
 }  // namespace
 
 bool isPng(Bytes start) { return start.starts_with("\x89PNG"); }
@@ -58,17 +75,23 @@ Image readPng(const OpenFile& file, ReadContext& context) {
   // The size is checked before libpng takes memory for a row.
   const Grid grid = Shape(pngGrid(png, info), VoxelType::uint8).grid;
   requireRoomFor(png_get_rowbytes(png, info) * grid.size[1], file.size(), deflateExpansion);
-  png_set_expand(png);
+  const bool hasPalette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
+  const std::string palette = hasPalette ? pngPalette(png, info) : "";
+  hasPalette ? png_set_packing(png) : png_set_expand(png);
   const int passes = png_set_interlace_handling(png);
   png_read_update_info(png, info);
   const VoxelType type = png_get_bit_depth(png, info) == 16 ? VoxelType::uint16 : VoxelType::uint8;
-  Image image = context.newImage({grid, type, png_get_channels(png, info)});
+  Shape shape(grid, type, png_get_channels(png, info));
+  Image stored = hasPalette ? shape.usePalette(static_cast<int>(palette.size() / PNG_MAX_PALETTE_LENGTH)) : Image();
+  Image image = context.newImage(shape);
+  if (!hasPalette) stored = image;
   for (std::size_t row = 0; row < passes * grid.size[1]; ++row) {
-    png_read_row(png, reinterpret_cast<png_bytep>(image.data()) + row % grid.size[1] * png_get_rowbytes(png, info),
+    png_read_row(png, reinterpret_cast<png_bytep>(stored.data()) + row % grid.size[1] * png_get_rowbytes(png, info),
                  nullptr);
   }
   png_read_end(png, nullptr);
   convertByteOrder(roomOf(image), sizeOf(type), std::endian::big);
+  if (hasPalette) paint(bytesOf(stored), type, palette, shape.channels, roomOf(image).data());
   return image;
 }
 

@@ -21,10 +21,20 @@ bool TiffFile::nextPage() {
   if (TIFFLastDirectory(handle()) != 0) return false;
   error_ = {};
   require(TIFFReadDirectory(handle()) != 0);
+  ++page_;
   return true;
 }
 
-void TiffFile::readBlock(std::uint32_t index, Room room) {
+void TiffFile::turnTo(std::size_t page) {
+  while (page_ < page) require(nextPage());
+}
+
+void TiffFile::readBlock(std::uint32_t index, Room room, std::uint64_t shift) {
+  if (shift > 0) {
+    std::ranges::copy(slice(contents_, TIFFGetStrileOffset(handle(), index) + shift, room.size()), room.begin());
+    const std::endian order = TIFFIsBigEndian(handle()) != 0 ? std::endian::big : std::endian::little;
+    return convertByteOrder(room, tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE) / 8, order);
+  }
   requireBytes(contents_.size(), TIFFGetStrileOffset(handle(), index), TIFFGetStrileByteCount(handle(), index));
   error_ = {};
   std::ranges::fill(room, '\0');

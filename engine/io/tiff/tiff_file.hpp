@@ -17,6 +17,7 @@ class TiffFile {
   TiffFile& operator=(const TiffFile&) = delete;
 
   TIFF* handle() const { return tiff_.get(); }
+  std::uint64_t size() const { return contents_.size(); }
   std::string& written() { return written_; }
 
   template <typename T>
@@ -27,8 +28,11 @@ class TiffFile {
 
   /// False at the last page.
   bool nextPage();
-  /// Unpacks a tile, or a strip where there are no tiles.
-  void readBlock(std::uint32_t index, Room room);
+  /// Goes on to a page that is not an earlier one. The first is 0.
+  void turnTo(std::size_t page);
+  /// Unpacks a tile, or a strip where there are no tiles. With a `shift`, it takes the bare pixels that lie that many
+  /// bytes further on.
+  void readBlock(std::uint32_t index, Room room, std::uint64_t shift);
   /// Refuses with libtiff's own words.
   void require(bool succeeded) const;
 
@@ -42,6 +46,7 @@ class TiffFile {
   std::string written_;
   Bytes contents_;
   std::uint64_t position_ = 0;
+  std::size_t page_ = 0;
   bool readPastEnd_ = false;
   std::array<char, 200> error_{};
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};

@@ -15,7 +15,8 @@ namespace voxql::test {
 const std::vector<Sample>& allSamples() {
   static const std::vector<Sample> all = [] {
     std::vector<Sample> samples;
-    for (const auto make : {niftiSamples, textHeaderSamples, pictureSamples, tiffSamples, dicomSamples}) {
+    for (const auto make :
+         {niftiSamples, textHeaderSamples, pictureSamples, tiffSamples, seriesSamples, dicomSamples}) {
       std::ranges::move(make(), std::back_inserter(samples));
     }
     return samples;

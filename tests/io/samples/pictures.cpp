@@ -69,6 +69,8 @@ std::vector<Sample> bmpSamples() {
   };
   const Values rgb = pattern(60, 256);
   const Values rgba = pattern(80, 256);
+  Values unpadded;
+  for (std::size_t at = 0; at < rgba.size(); at += 4) unpadded.insert(unpadded.end(), &rgba[at], &rgba[at + 3]);
   const std::string version5 =
       bmpInfo(32, 3, 4, 124) + little<std::uint32_t>({0xff, 0xff00, 0xff0000, 0xff000000}) + std::string(68, '\0');
   const Values runs{7, 7, 7, 7, 7, 0, 0, 0, 9, 9, 0, 0, 0, 0, 0, 1, 2, 3, 4, 4};
@@ -78,7 +80,7 @@ std::vector<Sample> bmpSamples() {
       picture("24.bmp", bmpFile(bmpInfo(24), upwards(blueFirst(rgb, 3), 8)), rgb, 3),
       picture("top-down.bmp", bmpFile(bmpInfo(24, 0, -4), packedRows(blueFirst(rgb, 3), 15, 8, 4)), rgb, 3),
       picture("core.bmp", bmpFile(little<std::uint16_t>({12, 0, 5, 4, 1, 24}), upwards(blueFirst(rgb, 3), 8)), rgb, 3),
-      picture("32.bmp", bmpFile(bmpInfo(32), upwards(blueFirst(rgba, 4), 8)), rgba, 4),
+      picture("32.bmp", bmpFile(bmpInfo(32), upwards(blueFirst(rgba, 4), 8)), unpadded, 3),
       picture("v5.bmp", bmpFile(version5, upwards(rgba, 8)), rgba, 4),
       // Red or green in 5-5-5, with the bytes of each in the file's order.
       picture("16.bmp", bmpFile(bmpInfo(16), upwards(scaledValues(pattern(20, 2), 0x007c - 0xe003, 0xe003), 16)),
@@ -119,6 +121,11 @@ std::vector<Sample> pictureSamples() {
       picture("8.png", pngOf(grey, 8, 0), grey),
       picture("16.png", pngOf(deep, 16, 0), deep),
       picture("palette.png", pngOf(pattern(20, 16), 4, 3, palette), paletteColours(pattern(20, 16)), 3),
+      picture("significant.png", pngOf(deep, 16, 0, pngChunk("sBIT", "\x0c")), deep),
+      picture("significant-palette.png", pngOf(pattern(20, 16), 8, 3, pngChunk("sBIT", "\4\4\4") + palette),
+              paletteColours(pattern(20, 16)), 3),
+      picture("clear-palette.png", pngOf(Values(20, 1), 1, 3, pngChunk("PLTE", "abcxxx") + pngChunk("tRNS", "yx")),
+              Values(80, 'x'), 4),
       picture("grey-alpha.png", pngOf(pattern(40, 256), 8, 4), pattern(40, 256), 2),
       picture("rgb.png", pngOf(rgb, 8, 2, "", true), rgb, 3),
       picture("rgba16.png", pngOf(pattern(80, 65536), 16, 6), pattern(80, 65536), 4),

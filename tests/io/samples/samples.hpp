@@ -24,6 +24,7 @@ struct Sample {
   std::array<double, 3> spacing{0.5, 2, 3};
   Files beside;
   double tolerance = 0;
+  std::size_t frames = 1;
 };
 
 inline Sample picture(std::string name, std::string bytes, Values values, int channels = 1) {
@@ -34,6 +35,7 @@ std::vector<Sample> niftiSamples();
 std::vector<Sample> textHeaderSamples();
 std::vector<Sample> pictureSamples();
 std::vector<Sample> tiffSamples();
+std::vector<Sample> seriesSamples();
 std::vector<Sample> dicomSamples();
 const std::vector<Sample>& allSamples();
 const Sample& sampleNamed(const std::string& name);
@@ -64,8 +66,11 @@ enum class Wrapper { gzip = 31, zlib = 15, none = -15 };
 std::string deflated(const std::string& bytes, Wrapper wrapper = Wrapper::gzip);
 std::string bzipped(std::string bytes);
 std::string jpegOf(const Values& values, std::size_t width, int channels, bool progressive = false);
-/// Four pages.
-std::string describedTiff(const std::string& description);
+/// A page of 5x4 for every 20 values, at 20 and 5 pixels to the unit. `tags` hold numbers.
+std::string describedTiff(const std::string& description, const Values& values = pattern(80),
+                          VoxelType type = VoxelType::uint8, const std::map<std::uint32_t, int>& tags = {});
+/// `geometry` is the spacing, the three directions and the centre, or empty for a file without them.
+std::string mghFile(const Values& sizes, double type, const std::string& voxels, const Values& geometry);
 /// One page that claims a depth of 3.
 std::string deepTiff();
 std::string pngChunk(const std::string& name, const std::string& data);

@@ -87,8 +87,9 @@ Sample tiffSample(const std::string& name, const TiffRecipe& recipe, const Value
 
 }  // namespace
 
-std::string describedTiff(const std::string& description) {
-  return tiffSample("", {.description = description}, pattern(80)).bytes;
+std::string describedTiff(const std::string& description, const Values& values, VoxelType type,
+                          const std::map<std::uint32_t, int>& tags) {
+  return tiffSample("", {.type = type, .tags = tags, .description = description}, values).bytes;
 }
 
 std::string deepTiff() { return tiffSample("", {.tags = {{TIFFTAG_IMAGEDEPTH, 3}}, .tiled = true}, pattern(20)).bytes; }
