@@ -73,6 +73,7 @@ inline void checkRefused(const std::filesystem::path& path, const std::string& c
 
 inline void checkOneWarning(const std::vector<std::string>& warnings, const std::filesystem::path& path,
                             const std::string& cause) {
+  INFO("wanted a warning with \"", cause, "\"");
   REQUIRE(warnings.size() == 1);
   checkNamesFileAndCause(warnings.front(), path, cause);
 }

@@ -183,7 +183,6 @@ TEST_CASE("what is assumed, or left out, gets a warning") {
       {"NRRD0005\ntype: uchar\nencoding: raw\ndimension: 2\nsizes: 2 2\nunits: \"ells\" \"ells\"\n\n1234", "\"ells\""},
   };
   for (const auto& [bytes, cause] : cases) {
-    INFO(std::string(cause));
     const auto path = scratch.write("odd", bytes);
     checkOneWarning(readImage(path).warnings, path, cause);
   }

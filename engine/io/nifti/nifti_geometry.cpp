@@ -67,7 +67,7 @@ void writeQform(const Grid& grid, double millimetres, NiftiHeader& header) {
                                  {y[2] - z[1], 1 + x[0] - y[1] - z[2], x[1] + y[0], x[2] + z[0]},
                                  {z[0] - x[2], x[1] + y[0], 1 - x[0] + y[1] - z[2], y[2] + z[1]},
                                  {x[1] - y[0], x[2] + z[0], y[2] + z[1], 1 - x[0] - y[1] + z[2]}};
-  const std::size_t best = std::ranges::max({0, 1, 2, 3}, {}, [&](int part) { return products[part][part]; });
+  const std::size_t best = std::ranges::max(std::array{0, 1, 2, 3}, {}, [&](int part) { return products[part][part]; });
   const double factor = (products[best][0] < -1e-12 ? -0.5 : 0.5) / std::sqrt(products[best][best]);
   for (std::size_t at = 0; at < 3; ++at) {
     header.quaternion[at] = products[best][at + 1] * factor;
