@@ -26,14 +26,41 @@ class Parser {
  private:
   /// A construct that waits for an expression to end.
   struct Open {
-    enum class Kind : std::uint8_t { prefix, infix, group, arguments, extras };
+    /// What follows each of its expressions: nothing, a word, or a bracket and perhaps commas before that.
+    enum class End : std::uint8_t { nothing, in, doWord, group, arguments, extras, items, cells, index };
 
-    Kind kind;
-    /// The name, symbol or bracket that began it.
+    End end;
+    /// What it becomes. A group and extra arguments become no expression of their own.
+    Expression::Kind kind;
     Span token;
+    std::uint32_t begin;
     /// Where its arguments start in values_.
     std::uint32_t firstValue;
   };
+  using End = Open::End;
+  using Kind = Expression::Kind;
+
+  struct Closer {
+    std::string_view text;
+    bool afterCommas;
+    /// What a message calls the construct.
+    std::string_view noun;
+  };
+
+  static Closer closerOf(End end) {
+    switch (end) {
+      case End::in: return {"in", false, "let"};
+      case End::doWord: return {"do", false, "loop"};
+      case End::group: return {")", false, "bracket"};
+      case End::arguments: return {")", true, "call"};
+      case End::extras: return {"]", true, "bracket"};
+      case End::items: return {"]", true, "list"};
+      case End::cells: return {"}", true, "row"};
+      case End::index: return {"]", false, "index"};
+      case End::nothing: break;
+    }
+    return {};
+  }
 
   Span need(std::optional<Span> token, std::string_view what) const {
     if (!token) scanner_.expected(what);
@@ -113,97 +140,153 @@ class Parser {
 
   /// Takes a whole operand, or else the opening of something that holds one, and says which.
   bool operand() {
-    if (const auto digits = number()) return leaf(Expression::Kind::number, *digits);
-    if (const auto string = scanner_.string()) return leaf(Expression::Kind::string, *string);
+    if (const auto digits = number()) return leaf(Kind::number, *digits);
+    if (const auto string = scanner_.string()) return leaf(Kind::string, *string);
     if (const auto name = scanner_.name()) {
-      if (name->in(text_) == "true" || name->in(text_) == "false") return leaf(Expression::Kind::boolean, *name);
-      if (!scanner_.skip('(')) return leaf(Expression::Kind::named, *name);
-      open(Open::Kind::arguments, *name);
+      const std::string_view word = name->in(text_);
+      if (word == "true" || word == "false") return leaf(Kind::boolean, *name);
+      if (opensBinding(word)) return false;
+      if (!scanner_.skip('(')) return leaf(Kind::named, *name);
+      open(End::arguments, Kind::named, *name, name->begin);
     } else if (scanner_.skip('(')) {
-      open(Open::Kind::group, scanner_.previous());
+      open(End::group);
+    } else if (scanner_.skip('[')) {
+      open(End::items, Kind::list);
+      if (!scanner_.skip(']')) return false;
+      close();
+      return true;
+    } else if (scanner_.skip('{')) {
+      open(End::cells, Kind::row);
+      label();
+    } else if (scanner_.symbol()) {
+      open(End::nothing, Kind::prefix);
     } else {
-      open(Open::Kind::prefix, need(scanner_.symbol(), "an expression"));
+      scanner_.expected("an expression", listAfterSymbol());
     }
     return false;
   }
 
+  /// `let`, `for` and `filter` are names, but for where a name after them could mean nothing else.
+  bool opensBinding(std::string_view word) {
+    if (word != "let" && word != "for" && word != "filter") return false;
+    const std::uint32_t begin = scanner_.previous().begin;
+    Scanner ahead = scanner_;
+    const std::optional<Span> name = ahead.name();
+    if (!name || scanner_.atCommand()) return false;
+    if (word == "let") {
+      if (!ahead.skip('=')) return false;
+      afterLets_.push_back(scanner_);
+    } else if (!ahead.skipName("in")) {
+      if (name->in(text_) == "in" || name->in(text_) == "do") return false;
+      ahead.expected("'in'");
+    }
+    scanner_ = ahead;
+    const Kind kind = word == "let" ? Kind::let : word == "for" ? Kind::loop : Kind::filter;
+    open(kind == Kind::let ? End::in : End::doWord, kind, *name, begin);
+    return true;
+  }
+
+  void label() { leaf(Kind::string, need(scanner_.string(), "a quoted label")); }
+
   /// After an operand, closes all that ends there, and says whether another operand must follow.
   bool continues() {
     while (true) {
-      if (const auto symbol = scanner_.symbol()) {
-        open(Open::Kind::infix, *symbol);
-        if (scanner_.skip('[')) open(Open::Kind::extras, scanner_.previous());
+      if (scanner_.skip('[')) {
+        openAfterOperand(End::index, Kind::index);
         return true;
       }
-      while (!open_.empty() && !isBracket(open_.back().kind)) close();
+      if (scanner_.symbol()) {
+        openAfterOperand(End::nothing, Kind::infix);
+        if (scanner_.skip('[')) open(End::extras);
+        return true;
+      }
+      while (!open_.empty() && open_.back().end == End::nothing) close();
       if (open_.empty()) return false;
 
-      const Open::Kind kind = open_.back().kind;
-      if (kind != Open::Kind::group && scanner_.skip(',')) return true;
-      if (!scanner_.skip(kind == Open::Kind::extras ? ']' : ')')) unclosed(open_.back());
-      close();
-      if (kind == Open::Kind::extras) return true;
+      const End end = open_.back().end;
+      const Closer closer = closerOf(end);
+      if (closer.afterCommas && scanner_.skip(',')) {
+        if (end == End::cells) label();
+        return true;
+      }
+      const bool bodyFollows = end == End::in || end == End::doWord;
+      if (!(bodyFollows ? scanner_.skipName(closer.text) : scanner_.skip(closer.text[0]))) unclosed(open_.back());
+      bodyFollows ? beginBody(open_.back()) : close();
+      if (bodyFollows || end == End::extras) return true;
     }
   }
 
-  [[noreturn]] void unclosed(const Open& bracket) const {
-    const Position place = positionOf(text_, bracket.token.begin);
-    const char* const closer = bracket.kind == Open::Kind::group    ? "')'"
-                               : bracket.kind == Open::Kind::extras ? "',' or ']'"
-                                                                    : "',' or ')'";
-    const char* const opener = bracket.kind == Open::Kind::arguments ? "call" : "bracket";
-    scanner_.expected(fmt::format("{} for the {} at {}:{}", closer, opener, place.line, place.column),
-                      symbolCalledAsName());
+  void beginBody(Open& binding) {
+    if (binding.end == End::in) afterLets_.pop_back();
+    binding.end = End::nothing;
+    --depth_;
+    define(binding.token);
+  }
+
+  [[noreturn]] void unclosed(const Open& construct) const {
+    // A let that ends as a command does was meant as one, and the expression before it is unfinished.
+    if (construct.end == End::in && (scanner_.atEnd() || scanner_.atCommand())) afterLets_.back().expected("'in'");
+    const Position place = positionOf(text_, construct.begin);
+    const auto [closer, afterCommas, noun] = closerOf(construct.end);
+    scanner_.expected(
+        fmt::format("{}'{}' for the {} at {}:{}", afterCommas ? "',' or " : "", closer, noun, place.line, place.column),
+        symbolCalledAsName());
+  }
+
+  /// Advice on `a == [1, 2]` and `a == []`, where an operand is missing.
+  std::string listAfterSymbol() const {
+    const std::string_view before = scanner_.previous().in(text_);
+    if (before != "]" && (before != "[" || open_.back().end != End::extras)) return {};
+    return "; after a symbol, [ opens its extra arguments, so a list there needs parentheses";
   }
 
   /// Advice on `T(a, b)`, if the parser stands at its comma.
   std::string symbolCalledAsName() const {
-    if (open_.size() < 2 || open_.back().kind != Open::Kind::group || !Scanner(scanner_).skip(',')) return {};
+    if (open_.size() < 2 || open_.back().end != End::group || !Scanner(scanner_).skip(',')) return {};
     const Open& outer = open_[open_.size() - 2];
-    if (outer.kind != Open::Kind::prefix) return {};
+    if (outer.kind != Kind::prefix) return {};
     return fmt::format("; a symbol stands between two arguments, as in a {} b", shortened(outer.token.in(text_), 20));
   }
 
-  static bool isBracket(Open::Kind kind) { return kind != Open::Kind::prefix && kind != Open::Kind::infix; }
-
-  void open(Open::Kind kind, Span token) {
-    if (isBracket(kind) && ++depth_ > limits::nesting) {
+  void open(End end, Kind kind, Span token, std::uint32_t begin) {
+    if (end != End::nothing && ++depth_ > limits::nesting) {
       throw SyntaxError(token.begin, fmt::format("the nesting is past the limit of {} levels", limits::nesting));
     }
-    if (kind != Open::Kind::group && kind != Open::Kind::extras) countTerm();
-    open_.push_back({kind, token, static_cast<std::uint32_t>(values_.size() - (kind == Open::Kind::infix ? 1 : 0))});
+    if (end != End::group && end != End::extras) countTerm();
+    open_.push_back({end, kind, token, begin, static_cast<std::uint32_t>(values_.size())});
+  }
+
+  /// At the token just taken.
+  void open(End end, Kind kind = {}) { open(end, kind, scanner_.previous(), scanner_.previous().begin); }
+
+  /// The operand before the token just taken is its first argument.
+  void openAfterOperand(End end, Kind kind) {
+    open(end, kind, scanner_.previous(), syntax_.expressions[values_.back()].extent.begin);
+    --open_.back().firstValue;
   }
 
   void close() {
     const Open closed = open_.back();
     open_.pop_back();
-    if (isBracket(closed.kind)) --depth_;
-    const Span extent{closed.token.begin, scanner_.previous().end};
-    switch (closed.kind) {
-      case Open::Kind::extras: break;
-      case Open::Kind::arguments: call(Expression::Kind::named, closed, extent); break;
-      case Open::Kind::prefix: call(Expression::Kind::prefix, closed, extent); break;
-      case Open::Kind::infix:
-        // The right side is written last, but is the second argument.
-        std::rotate(values_.begin() + closed.firstValue + 1, values_.end() - 1, values_.end());
-        call(Expression::Kind::infix, closed,
-             {syntax_.expressions[values_[closed.firstValue]].extent.begin, extent.end});
-        break;
-      case Open::Kind::group:
-        syntax_.expressions[values_.back()].parenthesized = true;
-        syntax_.expressions[values_.back()].extent = extent;
-        break;
+    if (closed.end != End::nothing) --depth_;
+    if (closed.end == End::extras) return;
+    const Span extent{closed.begin, scanner_.previous().end};
+    if (closed.end == End::group) {
+      syntax_.expressions[values_.back()].parenthesized = true;
+      syntax_.expressions[values_.back()].extent = extent;
+      return;
     }
-  }
-
-  void call(Expression::Kind kind, const Open& closed, Span extent) {
+    const auto arguments = values_.begin() + closed.firstValue;
+    // The right side is written last, but is the second argument.
+    if (closed.kind == Kind::infix) std::rotate(arguments + 1, values_.end() - 1, values_.end());
     const auto first = static_cast<std::uint32_t>(syntax_.arguments.size());
-    syntax_.arguments.insert(syntax_.arguments.end(), values_.begin() + closed.firstValue, values_.end());
+    syntax_.arguments.insert(syntax_.arguments.end(), arguments, values_.end());
     values_.resize(closed.firstValue);
-    push({kind, false, closed.token, extent, first, static_cast<std::uint32_t>(syntax_.arguments.size()) - first});
+    const auto count = static_cast<std::uint32_t>(syntax_.arguments.size()) - first;
+    push({closed.kind, false, closed.token, extent, first, count});
   }
 
-  bool leaf(Expression::Kind kind, Span token) {
+  bool leaf(Kind kind, Span token) {
     countTerm();
     push({kind, false, token, token});
     return true;
@@ -219,6 +302,8 @@ class Parser {
   std::uint64_t earlierTerms_;
   Syntax syntax_;
   std::vector<Open> open_;
+  /// For each let that waits for its `in`, the scanner as it stood after that first word.
+  std::vector<Scanner> afterLets_;
   /// Finished expressions that wait for their call.
   std::vector<ExpressionId> values_;
   std::uint64_t depth_ = 0;

@@ -26,6 +26,9 @@ bool isKeyword(std::string_view word) {
 
 constexpr std::string_view curlyQuoteAdvice = "a curly quote cannot open or close a string; use the straight quote \"";
 
+constexpr std::string_view localLetForm = "; inside an expression, write let name = value in expression";
+constexpr std::string_view loopForm = "; a loop is written for name in list do expression";
+
 /// What to type for a character that only looks like ImgQL.
 std::string_view plainSpelling(char32_t code) {
   if ((code >= 0x2010 && code <= 0x2015) || code == 0x2212) return "-";
@@ -111,6 +114,17 @@ bool Scanner::skip(char mark) {
   return true;
 }
 
+bool Scanner::skipName(std::string_view word) {
+  return rest().substr(0, nameLength(rest())) == word && take(word.size());
+}
+
+bool Scanner::atCommand() const {
+  Scanner ahead = *this;
+  const std::string_view word = ahead.name().value_or(Span{}).in(text_);
+  if (word == "load") return ahead.name().has_value();
+  return word == "let" || (isKeyword(word) && ahead.rest().starts_with('"'));
+}
+
 // A string may span lines, so a missing quote shows only as a fault further on.
 void Scanner::blameRunawayString() const {
   const std::string_view token = lastString_.in(text_);
@@ -147,6 +161,7 @@ void Scanner::expected(std::string_view what, std::string advice) const {
   const bool afterCommandWord = what == "a name" || what.starts_with("a quoted");
   if (isKeyword(before) && !afterCommandWord && (next == '"' || nameLength(rest) > 0)) {
     if (advice.empty()) advice = adviceOnName(beforePrevious_.end - 1);
+    if (advice.empty() && before == "let") advice = localLetForm;
     throw SyntaxError(previous_.begin, fmt::format("expected an expression, but found {}{}", inQuotes(before), advice));
   }
 
@@ -166,6 +181,10 @@ void Scanner::expected(std::string_view what, std::string advice) const {
     advice = "; a number has a decimal point, and no commas";
   } else if (const std::string word = describeStart(rest); word == "'and'" || word == "'or'" || word == "'xor'") {
     advice = fmt::format("; a name stands before its arguments, as in {}(a, b)", rest.substr(0, word.size() - 2));
+  } else if (advice.empty() && (word == "'for'" || word == "'do'")) {
+    advice = loopForm;
+  } else if (advice.empty() && (word == "'in'" || (before == "in" && what != "an expression"))) {
+    advice = fmt::format("; 'in' belongs to a let, for or filter inside an expression, and {}", nameRule);
   }
   // At the end of the file, the unfinished line says more than a blank one below it.
   throw SyntaxError(atEnd() ? previous_.end : at_,

@@ -27,7 +27,10 @@ class Scanner {
   /// The next `bytes` as one token, unless there are none.
   std::optional<Span> take(std::size_t bytes);
   bool skip(char mark);
+  bool skipName(std::string_view word);
 
+  /// Whether a command may start here. Its first word is not reserved, so it may also be a name.
+  bool atCommand() const;
   bool atEnd() const { return at_ == text_.size(); }
   std::uint32_t position() const { return at_; }
   std::string_view rest() const { return text_.substr(at_); }

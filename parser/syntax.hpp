@@ -21,11 +21,25 @@ struct Span {
 using ExpressionId = std::uint32_t;
 
 struct Expression {
-  enum class Kind : std::uint8_t { number, boolean, string, named, prefix, infix };
+  enum class Kind : std::uint8_t {
+    number,
+    boolean,
+    string,
+    named,
+    prefix,
+    infix,   ///< Its arguments are its left side, its right side, then what stood in brackets.
+    let,     ///< The value, then the body.
+    loop,    ///< The list, then the body.
+    filter,  ///< The list, then the condition.
+    list,    ///< The items.
+    row,     ///< Each label, as a string, and after it its value.
+    index,   ///< The list, then the index.
+  };
 
   Kind kind;
   bool parenthesized = false;
-  /// The literal, with a string's quotes, or the name or symbol that is called.
+  /// The literal, with a string's quotes; the name or symbol that is called; the opening bracket; or the name that a
+  /// let, a loop or a filter binds, which only its second argument sees.
   Span token;
   /// All of it, with any parentheses around it.
   Span extent;
@@ -51,10 +65,9 @@ struct Syntax {
   /// Arguments come before their call.
   std::vector<Expression> expressions;
   std::vector<ExpressionId> arguments;
-  /// Commands, parameters, literals and calls, which count towards limits::terms.
+  /// Commands, parameters and expressions, which count towards limits::terms.
   std::uint64_t terms = 0;
 
-  /// An infix call has its left side, its right side, then what stood in brackets.
   std::span<const ExpressionId> argumentsOf(const Expression& call) const {
     return std::span(arguments).subspan(call.firstArgument, call.argumentCount);
   }

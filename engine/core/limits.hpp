@@ -27,6 +27,11 @@ constexpr std::uint64_t imageHeaderBytes = 16 << 20;
 constexpr std::uint64_t imageDataFiles = 1 << 16;
 /// Sequences within sequences.
 constexpr std::uint64_t dicomNesting = 64;
+/// Of one list, and over all the lists and rows that one loop gives.
+constexpr std::uint64_t items = 10'000'000;
+constexpr std::uint64_t cells = 50'000'000;
+/// Lists within lists, loops within loops, and choices between grids within one another.
+constexpr std::uint64_t listDepth = 64;
 constexpr std::uint64_t bins = 1 << 20;
 /// In voxels, for the box filters and for the reach of gaussian.
 constexpr std::uint64_t filterRadius = 4096;

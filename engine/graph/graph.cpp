@@ -1,6 +1,7 @@
 #include "graph/graph.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "ops/leaves.hpp"
 
@@ -50,21 +51,58 @@ NodeId Graph::add(Node node) {
   NodeId& id = buckets_[findBucket(node)];
   if (id == noNode) {
     id = size();
-    NodeId* const kept = std::pmr::polymorphic_allocator<NodeId>(operands_.get()).allocate(node.operands.size());
-    node.operands = {kept, std::ranges::copy(node.operands, kept).out};
+    node.operands = keep(node.operands);
+    node.variables = variablesOf(node, id);
     nodes_.push_back(node);
   }
   return id;
 }
 
-std::vector<bool> liveNodes(const Graph& graph, std::span<const NodeId> outputs) {
-  std::vector<bool> live(graph.size());
-  for (const NodeId output : outputs) live[output] = true;
+std::span<const NodeId> Graph::keep(std::span<const NodeId> ids) {
+  if (ids.empty()) return {};
+  NodeId* const kept = std::pmr::polymorphic_allocator<NodeId>(operands_.get()).allocate(ids.size());
+  return {kept, std::ranges::copy(ids, kept).out};
+}
+
+std::span<const NodeId> Graph::variablesOf(const Node& node, NodeId id) {
+  std::vector<NodeId> all;
+  for (const NodeId operand : node.operands)
+    all.insert(all.end(), nodes_[operand].variables.begin(), nodes_[operand].variables.end());
+  if (std::holds_alternative<VariableId>(node.payload)) all.push_back(id);
+  for (std::size_t bound = 1; bound <= node.op->binds; ++bound) std::erase(all, node[bound]);
+  std::ranges::sort(all);
+  return keep({all.begin(), std::unique(all.begin(), all.end())});
+}
+
+static std::vector<bool> neededNodes(const Graph& graph, std::span<const NodeId> outputs, bool inEveryRun) {
+  std::vector<bool> needed(graph.size());
+  for (const NodeId output : outputs) needed[output] = true;
   for (NodeId id = graph.size(); id-- > 0;) {
-    if (!live[id]) continue;
-    for (const NodeId operand : graph[id].operands) live[operand] = true;
+    if (!needed[id]) continue;
+    const Node& node = graph[id];
+    for (const NodeId operand : inEveryRun&& node.op->isLazy ? node.operands.first(1) : node.operands)
+      needed[operand] = true;
   }
-  return live;
+  return needed;
+}
+
+std::vector<bool> liveNodes(const Graph& graph, std::span<const NodeId> outputs) {
+  return neededNodes(graph, outputs, false);
+}
+
+std::vector<bool> certainNodes(const Graph& graph, std::span<const NodeId> outputs) {
+  return neededNodes(graph, outputs, true);
+}
+
+std::vector<NodeId> nodesUnder(const Graph& graph, NodeId root, const std::function<bool(NodeId)>& wanted) {
+  std::set<NodeId> found;
+  for (std::vector<NodeId> pending{root}; !pending.empty();) {
+    const NodeId id = pending.back();
+    pending.pop_back();
+    if (wanted(id) && found.insert(id).second)
+      pending.insert(pending.end(), graph[id].operands.begin(), graph[id].operands.end());
+  }
+  return {found.begin(), found.end()};
 }
 
 }  // namespace voxql

@@ -21,6 +21,10 @@ struct Origin {
 /// Its operands are a view, and Graph::add copies them.
 struct Node : Application {
   Origin origin;
+  /// The variables of loops that its value depends on, rising. Graph::add finds them.
+  std::span<const NodeId> variables;
+
+  bool dependsOn(NodeId variable) const { return std::ranges::binary_search(variables, variable); }
 };
 
 Node literalNode(const Payload& payload, Origin origin);
@@ -29,6 +33,8 @@ Node literalNode(const Payload& payload, Origin origin);
 struct NodeError {
   Origin origin;
   std::string cause;
+  /// As for ArgumentError.
+  bool isNamed = true;
 };
 
 /// Distinct nodes, named by index, operands first.
@@ -46,6 +52,8 @@ class Graph {
 
  private:
   std::size_t findBucket(const Node& node) const;
+  std::span<const NodeId> keep(std::span<const NodeId> ids);
+  std::span<const NodeId> variablesOf(const Node& node, NodeId id);
 
   std::vector<Node> nodes_;
   std::unique_ptr<std::pmr::memory_resource> operands_ = std::make_unique<std::pmr::monotonic_buffer_resource>();
@@ -55,5 +63,9 @@ class Graph {
 
 /// Which nodes `outputs` need.
 std::vector<bool> liveNodes(const Graph& graph, std::span<const NodeId> outputs);
+/// Which they need in every run: not only in one branch of a choice, or in a loop, which may have no turn.
+std::vector<bool> certainNodes(const Graph& graph, std::span<const NodeId> outputs);
+/// The nodes that can be reached from `root` through those that `wanted` holds for, operands first.
+std::vector<NodeId> nodesUnder(const Graph& graph, NodeId root, const std::function<bool(NodeId)>& wanted);
 
 }  // namespace voxql

@@ -47,23 +47,42 @@ DefinitionId Assembler::addBody(const parser::Command& command, const File& file
   definition.origin = {file.source, (command.name.empty() ? command.string : command.name).begin};
   // A new map, since clearing one takes as long as its largest size ever.
   parameters_ = decltype(parameters_)();
+  locals_ = decltype(locals_)();
   for (const parser::Span parameter : command.parameters) {
     parameters_[parameter.in(file.text)] = static_cast<std::uint32_t>(definition.parameters.size());
     definition.parameters.emplace_back(parameter.in(file.text));
   }
 
-  // Each call before its arguments and the last argument first, which in reverse is the machine's order.
   definition.begin = static_cast<std::uint32_t>(script_.code.size());
-  for (std::vector<parser::ExpressionId> pending{command.body}; !pending.empty();) {
-    const parser::Expression& expression = file.syntax.expressions[pending.back()];
+  addCode(command.body, file);
+  definition.end = static_cast<std::uint32_t>(script_.code.size());
+  std::reverse(script_.code.begin() + definition.begin, script_.code.end());
+
+  keepUsedParameters(definition);
+  return define(std::move(definition));
+}
+
+/// Each call before its arguments and the last argument first, which in reverse is the machine's order.
+void Assembler::addCode(parser::ExpressionId body, const File& file) {
+  using enum Instruction::Kind;
+  // An expression that binds a name comes up again, between its two arguments.
+  for (std::vector<std::pair<parser::ExpressionId, bool>> pending{{body, false}}; !pending.empty();) {
+    const auto [id, isBetween] = pending.back();
     pending.pop_back();
+    const parser::Expression& expression = file.syntax.expressions[id];
+    const auto arguments = file.syntax.argumentsOf(expression);
     Instruction instruction = translate(expression, file);
-    const bool isMacro = instruction.kind == Instruction::Kind::macro;
-    if (isMacro || instruction.kind == Instruction::Kind::builtin) {
-      const auto arguments = file.syntax.argumentsOf(expression);
+    if (isBetween) {
+      instruction.kind = instruction.kind == unbind ? bind : beginLoop;
+      locals_[expression.token.in(file.text)].pop_back();
+      --localCount_;
+    } else if (instruction.kind == unbind || instruction.kind == endLoop || instruction.kind == endFilter) {
+      pending.insert(pending.end(), {{arguments[0], false}, {id, true}, {arguments[1], false}});
+      locals_[expression.token.in(file.text)].push_back(localCount_++);
+    } else if (!instruction.isFaulty()) {
       for (std::size_t index = 0; index < arguments.size(); ++index) {
-        if (!isMacro || script_.definitions[instruction.index].uses[index]) {
-          pending.push_back(arguments[index]);
+        if (instruction.kind != macro || script_.definitions[instruction.index].uses[index]) {
+          pending.emplace_back(arguments[index], false);
         } else {
           --instruction.count;
         }
@@ -71,11 +90,6 @@ DefinitionId Assembler::addBody(const parser::Command& command, const File& file
     }
     script_.code.push_back(instruction);
   }
-  definition.end = static_cast<std::uint32_t>(script_.code.size());
-  std::reverse(script_.code.begin() + definition.begin, script_.code.end());
-
-  keepUsedParameters(definition);
-  return define(std::move(definition));
 }
 
 void Assembler::keepUsedParameters(Definition& definition) {
@@ -95,7 +109,7 @@ Instruction Assembler::translate(const parser::Expression& expression, const Fil
   const std::string_view token = expression.token.in(file.text);
   Binding meaning{};
   auto kind = expression.kind;
-  if (expression.argumentCount == 0 && parser::isNumber(token)) {
+  if (expression.argumentCount == 0 && kind != parser::Expression::Kind::list && parser::isNumber(token)) {
     // A definition shadows a number that is spelt with letters, such as inf.
     const bool shadowed = lookUp(parser::nameInNumber(token), 0).kind != Instruction::Kind::unknownName;
     kind = shadowed ? parser::Expression::Kind::named : parser::Expression::Kind::number;
@@ -110,6 +124,12 @@ Instruction Assembler::translate(const parser::Expression& expression, const Fil
       script_.strings.emplace_back(parser::stringValue(token));
       break;
     case parser::Expression::Kind::boolean: meaning = {Instruction::Kind::boolean, token == "true" ? 1U : 0U}; break;
+    case parser::Expression::Kind::let: meaning = {Instruction::Kind::unbind}; break;
+    case parser::Expression::Kind::loop: meaning = {Instruction::Kind::endLoop}; break;
+    case parser::Expression::Kind::filter: meaning = {Instruction::Kind::endFilter}; break;
+    case parser::Expression::Kind::list: meaning = {Instruction::Kind::list}; break;
+    case parser::Expression::Kind::row: meaning = {Instruction::Kind::row}; break;
+    case parser::Expression::Kind::index: meaning = {Instruction::Kind::item}; break;
     default: meaning = lookUp(token, expression.argumentCount);
   }
   return {meaning.kind,
@@ -121,6 +141,9 @@ Instruction Assembler::translate(const parser::Expression& expression, const Fil
 
 Assembler::Binding Assembler::lookUp(std::string_view name, std::uint32_t argumentCount) const {
   using enum Instruction::Kind;
+  if (const auto found = locals_.find(name); found != locals_.end() && !found->second.empty()) {
+    return {argumentCount == 0 ? local : calledParameter, localCount_ - 1 - found->second.back()};
+  }
   if (const auto found = parameters_.find(name); found != parameters_.end()) {
     return {argumentCount == 0 ? parameter : calledParameter, found->second};
   }

@@ -41,6 +41,7 @@ class Assembler {
 
   DefinitionId define(Definition definition);
   DefinitionId addBody(const parser::Command& command, const File& file);
+  void addCode(parser::ExpressionId body, const File& file);
   Instruction translate(const parser::Expression& expression, const File& file);
   Binding lookUp(std::string_view name, std::uint32_t argumentCount) const;
   void keepUsedParameters(Definition& definition);
@@ -49,6 +50,9 @@ class Assembler {
   /// Over the standard names.
   std::unordered_map<std::string, Binding> scope_;
   std::unordered_map<std::string_view, std::uint32_t> parameters_;
+  /// For each local name, how many were in scope where it was bound; the innermost last.
+  std::unordered_map<std::string_view, std::vector<std::uint32_t>> locals_;
+  std::uint32_t localCount_ = 0;
 };
 
 }  // namespace voxql

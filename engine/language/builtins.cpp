@@ -5,6 +5,7 @@
 #include "core/embedded.hpp"
 #include "core/text.hpp"
 #include "language/assembler.hpp"
+#include "language/lists.hpp"
 
 namespace voxql {
 
@@ -28,6 +29,10 @@ const Builtins& Builtins::get() {
 Builtins::Builtins() {
   for (const Operator* op : catalogue()) {
     if (op->topic.value != Topic::internal) addPrimitive(*op);
+  }
+  for (const ListForm& form : listForms()) {
+    const TopicText* const topic = std::ranges::find(topicTexts, form.topic, &TopicText::topic);
+    add({.names = namesIn(form.name), .signature = form.signature, .topic = topic, .help = form.help, .form = &form});
   }
   for (const EmbeddedFile& file : librarySources()) addDerived(file.text);
 }
@@ -78,6 +83,7 @@ const Library& Library::get() {
 
 Library::Library() {
   Assembler assembler(script_);
+  assembler.importBuiltin(libraryImport);
   for (const EmbeddedFile& file : librarySources()) {
     const parser::Syntax syntax = parser::parse(file.text);
     for (const parser::Command& command : syntax.commands) assembler.add(command, {syntax, file.text, 0});
@@ -85,7 +91,7 @@ Library::Library() {
   script_.firstOwn = static_cast<DefinitionId>(script_.definitions.size());
 
   for (const Overload& overload : Builtins::get().overloads()) {
-    if (overload.primitive != nullptr) continue;
+    if (overload.definition.empty()) continue;
     const auto found = std::ranges::find(script_.definitions, overload.definition, &Definition::name);
     // A call of an operator passes every argument.
     assertThat(found->uses == std::vector<bool>(overload.signature.parameters().size(), true),

@@ -13,7 +13,9 @@
 
 namespace voxql {
 
-/// One way to call an operator: a primitive, or a `let` in specs/ under the comment that declares it.
+struct ListForm;
+
+/// One way to call an operator: a primitive, a `let` in specs/ under the comment that declares it, or a form.
 struct Overload {
   std::vector<std::string> names;
   Signature signature;
@@ -23,6 +25,7 @@ struct Overload {
   std::string_view definition;
   /// Whether it is a dotted spelling of the last overload before it that is not.
   bool isDotted = false;
+  const ListForm* form = nullptr;
 };
 
 /// A name that ImgQL gives to operators.

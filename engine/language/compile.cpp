@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/text.hpp"
 #include "io/save_rules.hpp"
 #include "language/diagnosis.hpp"
 #include "language/expander.hpp"
@@ -151,27 +152,41 @@ class Compiler {
 
   void addGoal(Goal goal) {
     const ValueKind kind = program_.graph[goal.node].type.kind;
-    if (holdsVoxels(kind) == (goal.kind == Goal::Kind::print)) {
+    ValueBuilder builder(program_);
+    builder.origin = goal.origin;
+    try {
+      goal.node = builder.forGoal(goal.node, goal.shape);
+    } catch (const NodeError& error) {
+      throw program_.errorAt(error);
+    }
+    const bool hasVoxels = holdsVoxels(goal.shape.kinds[0]), isImage = hasVoxels && goal.shape.depth <= 1;
+    const bool isSave = goal.kind == Goal::Kind::save;
+    if (goal.kind == Goal::Kind::print ? hasVoxels : !isImage && !(isSave && goal.shape.isTable())) {
       const char* const rule =
           goal.kind == Goal::Kind::print
               ? "print needs a number, a bool, a string or a list, but was given {}; save it, or print a measure of it"
-          : goal.kind == Goal::Kind::save
-              ? "save needs a mask, a number image or a model, but was given {}; print it instead"
-              : "only a mask, a number image or a model can be returned, but this is {}; print it instead";
+          : isSave ? "save needs a mask, a number image, a label map or a model, a list of those, or a table, but was "
+                     "given {}; print it instead"
+                   : "only a mask, a number image, a label map or a model, or a list of those, can be returned, but "
+                     "this is {}; print it instead";
       throw program_.errorAt(goal.origin, "type error: " + fmt::format(fmt::runtime(rule), describeKind(kind)));
     }
+    if (isSave) goal.files = filesOf(goal);
     program_.goals.push_back(std::move(goal));
+  }
+
+  std::vector<std::filesystem::path> filesOf(const Goal& save) const try {
+    const bool isCsv = lowerCase(save.label).ends_with(".csv");
+    if (isCsv != save.shape.isTable())
+      throw Error(isCsv ? "only a table can be saved as .csv" : "a table is saved as .csv");
+    return isCsv ? std::vector<std::filesystem::path>{save.label} : io::filesOfSave(save.label);
+  } catch (const Error& error) {
+    throw program_.errorAt(save.origin, error.cause());
   }
 
   void claimPath(std::size_t goal) {
     const Goal& save = program_.goals[goal];
-    std::vector<std::filesystem::path> files;
-    try {
-      files = io::filesOfSave(save.label);
-    } catch (const Error& error) {
-      throw program_.errorAt(save.origin, error.cause());
-    }
-    for (const std::filesystem::path& file : files) {
+    for (const std::filesystem::path& file : save.files) {
       const std::size_t claimant = savedPaths_.try_emplace(pathIdentity(file), goal).first->second;
       if (claimant == goal) continue;
       const Goal& earlier = program_.goals[claimant];

@@ -3,10 +3,10 @@
 namespace voxql {
 
 void checkConstantArguments(Program& program) {
-  const std::vector<bool> live = liveNodes(program.graph, program.goalNodes());
+  const std::vector<bool> certain = certainNodes(program.graph, program.goalNodes());
   std::vector<std::optional<double>> constants(program.graph.size());
   for (NodeId id = 0; id < program.graph.size(); ++id) {
-    if (!live[id]) continue;
+    if (!certain[id]) continue;
     const Node& node = program.graph[id];
     constants[id] = foldOnHost(node, [&](NodeId operand) { return constants[operand]; });
     try {

@@ -82,7 +82,8 @@ std::string describeUnknown(std::string_view name, std::string_view word, std::s
   }
   if (!word.empty()) return cause + "; " + parser::describeMalformedName(word) + suggestNearest(word, known);
   std::erase_if(known, [&](std::string_view other) { return (parser::nameLength(other) == 0) != isSymbol; });
-  if (const auto index = Builtins::get().find(name)) {
+  if (const auto index = Builtins::get().find(name);
+      index && Builtins::get().operators()[*index].import != libraryImport) {
     cause += fmt::format(" (an operator of that name needs import \"{}\")", Builtins::get().operators()[*index].import);
   }
   return cause + suggestNearest(name, known);
@@ -91,7 +92,12 @@ std::string describeUnknown(std::string_view name, std::string_view word, std::s
 }  // namespace
 
 std::string describeKind(ValueKind kind) {
-  return kind == ValueKind::image ? "a number image" : fmt::format("a {}", nameOf(kind));
+  if (kind >= ValueKind::numbers && kind <= ValueKind::images) return fmt::format("a list of {}", nameOf(kind));
+  if (kind == ValueKind::emptyList || kind == ValueKind::nothing)
+    return isList(kind) ? "an empty list" : "an item of []";
+  return kind == ValueKind::image    ? "a number image"
+         : kind == ValueKind::labels ? "a label map"
+                                     : fmt::format("a {}", nameOf(kind));
 }
 
 std::string describePlace(Origin origin, const Program& program) {

@@ -35,6 +35,7 @@ Expander::Expander(const Script& script, const TextMap& settings, Program& progr
 NodeId Expander::expand(DefinitionId definition) {
   frames_.clear();
   values_.clear();
+  locals_.clear();
   call(definition, 0);
   while (!frames_.empty()) {
     Frame& frame = frames_.back();
@@ -45,29 +46,51 @@ NodeId Expander::expand(DefinitionId definition) {
       continue;
     }
     const Instruction& instruction = script_.code[frame.next++];
-    if (frame.definition >= script_.firstOwn) origin_ = instruction.origin;
-    if (++steps_ > limits::expansionSteps) {
-      fail(fmt::format("expanding the macros is past the limit of {} steps (the limit on nodes is {})",
-                       limits::expansionSteps, limits::nodes));
+    if (frame.definition >= script_.firstOwn) builder_.origin = instruction.origin;
+    try {
+      builder_.countStep();
+      execute(instruction);
+    } catch (const NodeError& error) {
+      fail(error.cause, precedenceNote(builder_.origin, program_));
     }
-    execute(instruction);
   }
   return values_.back();
 }
 
-bool Expander::isExhausted() const { return steps_ > limits::expansionSteps || program_.graph.size() > limits::nodes; }
+bool Expander::isExhausted() const { return builder_.isExhausted(); }
 
 void Expander::execute(const Instruction& instruction) {
+  using enum Instruction::Kind;
   switch (instruction.kind) {
-    case Instruction::Kind::number:
-      return values_.push_back(add(literalNode(script_.numbers[instruction.index], origin_)));
-    case Instruction::Kind::boolean: return values_.push_back(add(literalNode(instruction.index != 0, origin_)));
-    case Instruction::Kind::string: return values_.push_back(stringNode(instruction.index));
-    case Instruction::Kind::parameter: return values_.push_back(values_[frames_.back().base + instruction.index]);
-    case Instruction::Kind::macro: return call(instruction.index, instruction.count);
-    case Instruction::Kind::builtin: return callBuiltin(instruction);
-    default: fail(describeFaultyCall(instruction, frames_.back().definition, script_, program_));
+    case number: return values_.push_back(builder_.literal(script_.numbers[instruction.index]));
+    case boolean: return values_.push_back(builder_.literal(instruction.index != 0));
+    case string: return values_.push_back(stringNode(instruction.index));
+    case parameter: return values_.push_back(values_[frames_.back().base + instruction.index]);
+    case macro: return call(instruction.index, instruction.count);
+    case builtin: return callBuiltin(instruction);
+    case local: return values_.push_back(locals_.rbegin()[instruction.index]);
+    case bind: locals_.push_back(values_.back()); return values_.pop_back();
+    case unbind: return locals_.pop_back();
+    case beginLoop:
+      values_.push_back(builder_.newIndex());
+      return locals_.push_back(builder_.itemAt(values_.rbegin()[1], values_.back()));
+    default: break;
   }
+  if (instruction.isFaulty()) fail(describeFaultyCall(instruction, frames_.back().definition, script_, program_));
+  build(instruction);
+}
+
+void Expander::build(const Instruction& instruction) {
+  using enum Instruction::Kind;
+  const Instruction::Kind kind = instruction.kind;
+  const bool endsLoop = kind == endLoop || kind == endFilter;
+  if (endsLoop) locals_.pop_back();
+  const std::span<const NodeId> parts = std::span(values_).last(endsLoop ? 3 : instruction.count);
+  replaceArguments(values_.size() - parts.size(), kind == endLoop     ? builder_.mapped(parts[0], parts[1], parts[2])
+                                                  : kind == endFilter ? builder_.filtered(parts[0], parts[1], parts[2])
+                                                  : kind == list      ? builder_.listOf(parts)
+                                                  : kind == row       ? builder_.rowOf(parts)
+                                                                      : builder_.item(parts[0], parts[1]));
 }
 
 void Expander::call(DefinitionId definition, std::uint32_t count) {
@@ -84,19 +107,20 @@ void Expander::callBuiltin(const Instruction& instruction) {
   kinds_.clear();
   for (const NodeId argument : arguments) kinds_.push_back(program_.graph[argument].type.kind);
 
-  const Overload* const overload = called.match(kinds_);
+  const Overload* overload = called.match(kinds_);
   if (overload == nullptr) {
-    fail(describeMismatch(called, kinds_), mismatchNotes(called, kinds_) + precedenceNote(origin_, program_));
+    std::vector<ValueKind> served = kinds_;
+    std::ranges::replace(served, ValueKind::labels, ValueKind::image);
+    overload = called.match(served);
+    if (overload == nullptr) {
+      fail(describeMismatch(called, kinds_), mismatchNotes(called, kinds_) + precedenceNote(builder_.origin, program_));
+    }
+    for (NodeId& argument : arguments) argument = builder_.asImage(argument);
   }
-  const Operator* op = overload->primitive;
-  if (op == nullptr) return call(Library::get().definitionOf(*overload), instruction.count);
-  // A number on the left of an image moves to the right, so that both spellings are one node.
-  if (op->mirror != nullptr && kinds_[0] == ValueKind::number && kinds_[1] == ValueKind::image) {
-    op = op->mirror;
-    std::swap(arguments[0], arguments[1]);
-  }
-  const ValueKind kind = op->signature.result(std::ranges::any_of(kinds_, holdsVoxels));
-  replaceArguments(values_.size() - arguments.size(), add({{op, {kind}, arguments}, origin_}));
+  if (!overload->definition.empty()) return call(Library::get().definitionOf(*overload), instruction.count);
+  replaceArguments(values_.size() - arguments.size(), overload->form != nullptr
+                                                          ? overload->form->build(builder_, arguments)
+                                                          : builder_.call(*overload->primitive, arguments));
 }
 
 void Expander::replaceArguments(std::size_t base, NodeId result) {
@@ -104,15 +128,9 @@ void Expander::replaceArguments(std::size_t base, NodeId result) {
   values_.push_back(result);
 }
 
-NodeId Expander::add(const Node& node) {
-  const NodeId id = program_.graph.add(node);
-  if (id >= limits::nodes) fail(fmt::format("the formula is past the limit of {} nodes", limits::nodes));
-  return id;
-}
-
 NodeId Expander::stringNode(std::uint32_t index) {
   NodeId& node = stringNodes_[index];
-  if (node == noNode) node = strings_.node(fillSettings(script_.strings[index], settings_), origin_);
+  if (node == noNode) node = strings_.node(fillSettings(script_.strings[index], settings_), builder_.origin);
   return node;
 }
 
@@ -132,7 +150,7 @@ void Expander::fail(const std::string& cause, const std::string& notes) const {
         fmt::format("\n  in {}, {} at {}", parser::inQuotes(macro.name), macro.parameters.empty() ? "used" : "called",
                     describePlace(script_.code[frames_[level - 1].next - 1].origin, program_));
   }
-  const Error located = program_.errorAt(origin_, cause);
+  const Error located = program_.errorAt(builder_.origin, cause);
   throw Error(cause, located.location(), located.details() + notes + trace);
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "language/call_memo.hpp"
-#include "language/program.hpp"
+#include "language/lists.hpp"
 #include "language/script.hpp"
 
 namespace voxql {
@@ -46,10 +46,10 @@ class Expander {
   };
 
   void execute(const Instruction& instruction);
+  void build(const Instruction& instruction);
   void call(DefinitionId definition, std::uint32_t count);
   void callBuiltin(const Instruction& instruction);
   void replaceArguments(std::size_t base, NodeId result);
-  NodeId add(const Node& node);
   NodeId stringNode(std::uint32_t index);
   /// Throws an Error at the user's call that is being expanded, with the calls that led there.
   [[noreturn]] void fail(const std::string& cause, const std::string& notes = {}) const;
@@ -61,11 +61,10 @@ class Expander {
   std::vector<NodeId> stringNodes_;
   CallMemo memo_;
   std::vector<Frame> frames_;
-  std::vector<NodeId> values_;
+  std::vector<NodeId> values_, locals_;
   std::vector<ValueKind> kinds_;
-  /// Of the last instruction outside the library.
-  Origin origin_;
-  std::uint64_t steps_ = 0;
+  /// Its origin is that of the last instruction outside the library.
+  ValueBuilder builder_{program_};
 };
 
 }  // namespace voxql

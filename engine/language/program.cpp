@@ -1,5 +1,8 @@
 #include "language/program.hpp"
 
+#include "parser/scanner.hpp"
+#include "parser/tokens.hpp"
+
 namespace voxql {
 
 std::vector<NodeId> Program::goalNodes() const {
@@ -35,6 +38,14 @@ Location Program::locate(Origin origin) const {
 Error Program::errorAt(Origin origin, std::string cause) const {
   if (origin.source >= sources.size()) return Error(std::move(cause));
   return Error(std::move(cause), locate(origin), parser::excerpt(sources[origin.source].utf8, origin.offset));
+}
+
+Error Program::errorAt(const NodeError& error) const {
+  const std::string_view call = std::string_view(sources.at(error.origin.source).utf8).substr(error.origin.offset);
+  // A goal's place is its path or its label.
+  const std::string name(
+      call.starts_with('"') ? "" : call.substr(0, std::max(parser::nameLength(call), parser::symbolLength(call))));
+  return errorAt(error.origin, error.isNamed || name.empty() ? error.cause : name + ": " + error.cause);
 }
 
 void Program::warnAt(Origin origin, std::string cause, Audience audience) {

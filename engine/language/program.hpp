@@ -25,6 +25,20 @@ struct Load {
   Origin origin;
   /// Whether a goal needs it.
   bool used = false;
+
+  /// As messages name it.
+  std::string title() const { return path.empty() ? "the image " + name : '"' + path.string() + '"'; }
+};
+
+/// What a goal is given: a value or a row, inside so many lists.
+struct Shape {
+  std::size_t depth = 0;
+  /// A row's.
+  std::vector<std::string> labels;
+  /// Of the value, or of each cell.
+  std::vector<ValueKind> kinds;
+
+  bool isTable() const { return depth == 1 && !labels.empty(); }
 };
 
 struct Goal {
@@ -36,6 +50,10 @@ struct Goal {
   NodeId node;
   std::size_t point;
   Origin origin;
+  /// For a list or a row, the node is columns: for each depth the lengths of the lists, and then each cell.
+  Shape shape;
+  /// All that a save writes.
+  std::vector<std::filesystem::path> files;
 };
 
 /// A check is often made without the settings of a run, and a run does not care for what it does not use.
@@ -61,12 +79,14 @@ struct Program {
   std::vector<Warning> warnings;
 
   std::vector<NodeId> goalNodes() const;
+  const std::string& stringOf(NodeId literal) const { return strings[bitsOf(graph[literal].payload)]; }
   /// Throws the first error, with a line for each of the others.
   void requireValid() const;
   std::vector<std::string> warningsFor(Audience audience) const;
   Location locate(Origin origin) const;
   /// An Error at `origin`, with the line and a caret as its details.
   Error errorAt(Origin origin, std::string cause) const;
+  Error errorAt(const NodeError& error) const;
   void warnAt(Origin origin, std::string cause, Audience audience = Audience::all);
 };
 

@@ -37,6 +37,7 @@ std::string escapedInMarkdown(std::string_view text, std::string_view markup) {
 std::string operatorListing() {
   std::string text;
   for (const TopicText& topic : topicTexts) {
+    if (topic.import == libraryImport) continue;
     text += fmt::format("{}{}", text.empty() ? "" : "\n", topic.title);
     text += topic.import.empty() ? "\n" : fmt::format(", after import \"{}\"\n", topic.import);
     for (const Overload& entry : entriesOf(topic)) {
@@ -55,6 +56,7 @@ std::string operatorReference() {
       "Derived operators are defined in [stdlib.imgql](../specs/stdlib.imgql) and\n"
       "[RegionCalculus.imgql](../specs/RegionCalculus.imgql).\n";
   for (const TopicText& topic : topicTexts) {
+    if (topic.import == libraryImport) continue;
     text += fmt::format("\n## {}\n\n", topic.title);
     if (!topic.introduction.empty()) text += fmt::format("{}\n\n", topic.introduction);
     if (!topic.import.empty()) text += fmt::format("These need `import \"{}\"`.\n\n", topic.import);

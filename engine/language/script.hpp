@@ -21,6 +21,15 @@ struct Instruction {
     parameter,  ///< Pushes the argument of that index, among those that the running macro uses.
     macro,      ///< Calls Script::definitions[index].
     builtin,    ///< Calls Builtins::operators[index].
+    local,      ///< Pushes the value of a local name, with that many newer ones in scope.
+    bind,       ///< Pops the value of a new local name.
+    unbind,     ///< Ends the scope of the newest.
+    beginLoop,  ///< Pushes a loop's index after the list on top, and binds its item.
+    endLoop,    ///< These replace a list, an index and what was made of the item, and unbind the item.
+    endFilter,
+    list,  ///< These replace `count` values.
+    row,
+    item,
     // A faulty call is an error only if it is reached, since macros are lazy.
     unknownName,
     wrongCount,  ///< Of arguments, for Script::definitions[index].

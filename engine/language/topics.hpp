@@ -14,6 +14,9 @@ struct TopicText {
   std::string_view import;
 };
 
+/// No string can hold a quote, so only the library has this import.
+constexpr std::string_view libraryImport = "\"";
+
 constexpr TopicText topicTexts[] = {
     {Topic::logic, "Logic"},
     {Topic::arithmetic, "Arithmetic",
@@ -40,6 +43,13 @@ constexpr TopicText topicTexts[] = {
     {Topic::filters, "Filters",
      "Here a radius is a whole number of voxels, and the box has a side of 2 radius + 1. Past the image's edge, the "
      "nearest voxel repeats. `median` sorts NaN last; `minFilter` and `maxFilter` ignore it."},
+    {Topic::space, "Space, series and channels", "[Space](space.md) says how images on different grids meet."},
+    {Topic::lists, "Lists",
+     "`numbers`, `bools`, `masks` and `images` are lists of those. A list of no images cannot be reduced."},
+    {Topic::labels, "Label maps",
+     "A label map holds a whole number from 0 to 4,294,967,295 at each voxel, exactly. With any other operator than "
+     "these it serves as a number image. Where masks overlap, later ones lie on top."},
+    {Topic::library, "Library", "", libraryImport},
     {Topic::regionCalculus, "Region calculus", "The relations of RCC5 and RCC8D.", "RegionCalculus"},
 };
 

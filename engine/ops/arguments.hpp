@@ -33,9 +33,11 @@ struct ArgumentRule {
   std::uint64_t limit = 0;
 };
 
-/// An Error whose cause already names the operator.
+/// An operator's refusal of its operands.
 struct ArgumentError : Error {
-  using Error::Error;
+  /// Without `isNamed`, the cause will be put after the name that the user called, which may be a derived operator's.
+  explicit ArgumentError(std::string cause, bool isNamed = false) : Error(std::move(cause)), isNamed(isNamed) {}
+  bool isNamed;
 };
 
 }  // namespace voxql

@@ -23,6 +23,12 @@ BoundFormula Call::plainFormula(const Field& image, const Buffer& mask) const {
   return {sources.at(static_cast<std::size_t>(image.storage)), false, {image.buffer, mask}};
 }
 
+std::vector<std::uint32_t> readWords(Queue& queue, const Buffer& buffer, std::size_t count) {
+  std::vector<std::uint32_t> words(count);
+  queue.read(buffer, std::as_writable_bytes(std::span(words)), 0);
+  return words;
+}
+
 Buffer newFilled(Queue& queue, std::size_t words, std::uint32_t value) {
   Buffer buffer = queue.allocate(4 * words);
   queue.launch(numberKernel("fill_words"), queue.groupsFor(words), {buffer, static_cast<std::uint32_t>(words), value});

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/space.hpp"
 #include "device/queue.hpp"
 #include "ops/field.hpp"
 
@@ -18,12 +19,15 @@ struct BoundFormula {
   std::vector<Argument> arguments;
 };
 
-/// The field of a mask or an image, unless Call::formula reads it; or a number.
+/// The field of a mask or an image, unless Call::formula reads it; a list; or a number.
 struct Operand : Field {
-  const Grid* grid = nullptr;
+  const PlacedGrid* grid = nullptr;
+  const Columns* columns = nullptr;
   /// A number's place in Call::numbers, or its value where the operator has a rule for it.
   std::uint32_t slot = 0;
   double value = 0;
+
+  const std::vector<double>& list() const { return *columns->at(0); }
 };
 
 struct Operator;
@@ -35,7 +39,7 @@ struct Call {
   std::vector<Operand> operands;
   Type result;
   /// The result's grid, which comes from the operands. It is squeezed, so it is 3D exactly where its depth is above 1.
-  const Grid& grid;
+  const PlacedGrid& grid;
   Layout layout{grid};
   /// The table of doubles that holds the run's numbers and bools, and where in it a number result goes.
   const Buffer& numbers;
@@ -68,6 +72,9 @@ struct Call {
 
 /// A kernel of kernels/lib/numbers.cl.
 Kernel numberKernel(std::string_view name);
+
+/// Waits for the first `count` 32-bit words of a buffer.
+std::vector<std::uint32_t> readWords(Queue& queue, const Buffer& buffer, std::size_t count);
 
 /// A buffer of 32-bit words, each set to `value`.
 Buffer newFilled(Queue& queue, std::size_t words, std::uint32_t value = 0);

@@ -24,14 +24,20 @@ Storage storageFor(VoxelType type) {
   }
 }
 
-std::size_t sizeOf(Storage storage) { return storage == Storage::uint8 ? 1 : storage == Storage::float32 ? 4 : 2; }
+std::size_t sizeOf(Storage storage) { return storage == Storage::uint8 ? 1 : storage >= Storage::float32 ? 4 : 2; }
 
 std::string_view openClName(Storage storage) {
-  constexpr std::string_view names[] = {"uchar", "short", "ushort", "float"};
+  constexpr std::string_view names[] = {"uchar", "short", "ushort", "float", "uint"};
   return names[static_cast<std::size_t>(storage)];
 }
 
 std::string voxelDefine(Storage storage) { return std::string("-DVOXEL=").append(openClName(storage)); }
+
+std::size_t Layout::bytesOf(const Type& type) const {
+  if (isValued(type.kind)) return imageBytes(type.storage);
+  using enum ValueKind;
+  return maskBytes() * (type.kind == tally ? 64 : type.kind == labelling ? 17 : type.kind == mask ? 1 : 0);
+}
 
 Layout::Layout(const Grid& grid)
     : width(static_cast<std::uint32_t>(grid.size[0])),

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "device/buffer.hpp"
 #include "ops/type.hpp"
@@ -17,7 +18,13 @@ std::string_view openClName(Storage storage);
 /// "-DVOXEL=short" and so on.
 std::string voxelDefine(Storage storage);
 
-/// A mask, number image, list or labelling on the device.
+/// Numbers, bools or strings on the host, each as a double. A list of them is one column, and a table several.
+using Column = std::shared_ptr<const std::vector<double>>;
+using Columns = std::vector<Column>;
+
+inline Column columnOf(std::vector<double> values) { return std::make_shared<std::vector<double>>(std::move(values)); }
+
+/// What lies on a grid, on the device.
 struct Field {
   Buffer buffer;
   Storage storage = Storage::float32;
@@ -32,6 +39,8 @@ struct Layout {
   std::size_t paddedVoxels() const { return std::size_t{words} * 32; }
   std::size_t maskBytes() const { return octets(); }
   std::size_t imageBytes(Storage storage = Storage::float32) const { return paddedVoxels() * sizeOf(storage); }
+
+  std::size_t bytesOf(const Type& type) const;
 
   std::uint32_t width, height, depth;
   std::uint32_t rowWords, words;

@@ -48,12 +48,31 @@ struct Lowering {
   Arithmetic code{};
   /// Rewrites it as other operators, once the inputs' headers are known.
   Rule expansion = nullptr;
+  /// In place of `launch`, for a result that is on the host when they return.
+  double (*giveNumber)(const Call&) = nullptr;
+  Column (*giveList)(const Call&) = nullptr;
+
+  bool usesDevice() const { return launch != nullptr || role == Role::reduction; }
 };
 
 inline Lowering reduction(Launcher launcher) { return {Role::reduction, launcher}; }
 inline Lowering expansion(Rule rule) { return {Role::opaque, nullptr, {}, rule}; }
-/// For a leaf or a bundle of other values, which the runtime provides.
+/// For a leaf, a loop, a choice or a bundle of other values, which the runtime provides.
 inline Lowering noLaunches() { return {Role::opaque, nullptr}; }
+
+/// For operators on lists and numbers, which are given all their operands on the host.
+inline Lowering onHost(double (*giveNumber)(const Call&)) {
+  Lowering lowering = noLaunches();
+  lowering.giveNumber = giveNumber;
+  return lowering;
+}
+
+/// The same, or with Role::reduction for a list that kernels compute from voxels.
+inline Lowering toList(Column (*giveList)(const Call&), Role role = Role::opaque) {
+  Lowering lowering{role, nullptr};
+  lowering.giveList = giveList;
+  return lowering;
+}
 
 /// These are fused with their neighbours; see kernels/lib/word_formula.cl and kernels/lib/voxel_formula.cl.
 Lowering formulaPart(Role role, std::string_view code);

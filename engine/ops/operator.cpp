@@ -45,7 +45,8 @@ void Operator::check(std::size_t operand, double value) const {
 }
 
 void Operator::refuse(std::size_t operand, const std::string& complaint) const {
-  throw ArgumentError(fmt::format("{}: the argument `{}` {}", name(), signature.parameters()[operand].name, complaint));
+  throw ArgumentError(fmt::format("{}: the argument `{}` {}", name(), signature.parameters()[operand].name, complaint),
+                      true);
 }
 
 Term Operator::operator()(const std::vector<Term>& operands) const {

@@ -17,7 +17,8 @@ struct Required {
   T value;
 };
 
-/// The parts of the operator reference. Internal operators are made by passes, and have no name in ImgQL.
+/// The parts of the operator reference. Operators for the library can be called only in specs/, and internal ones
+/// nowhere.
 enum class Topic : std::uint8_t {
   logic,
   arithmetic,
@@ -29,7 +30,11 @@ enum class Topic : std::uint8_t {
   statistics,
   overlap,
   filters,
+  space,
+  lists,
+  labels,
   regionCalculus,
+  library,
   internal,
 };
 
@@ -49,6 +54,16 @@ struct Operator {
   Required<std::string_view> help;
   std::vector<ArgumentRule> rules;
 
+  /// The operand whose kind its result has, if the signature leaves that open.
+  std::optional<std::size_t> kindFrom;
+  /// For a loop: how many of its operands after the first are variables that it gives values to.
+  std::size_t binds = 0;
+  /// Whether it needs its operands after the first only in some runs, or not at all.
+  bool isLazy = false;
+  /// Whether its operands may lie on different grids.
+  bool spansGrids = false;
+  /// Whether its expression is given numbers as doubles, not rounded to float32.
+  bool takesDoubles = false;
   /// What gives the same with the two operands exchanged.
   const Operator* mirror = nullptr;
   /// Whether its result depends only on which operand is greater.
@@ -67,7 +82,11 @@ struct Operator {
   Enlistment enlistment{this};
 
   std::string_view name() const { return names.value.substr(0, names.value.find(' ')); }
-  /// Null unless the host needs that operand's value.
+  ValueKind resultFor(std::span<const ValueKind> operands) const {
+    return kindFrom ? operands[*kindFrom] : signature.result(std::ranges::any_of(operands, holdsVoxels));
+  }
+  /// Whether the host needs the value of that operand, if it is a number.
+  bool needsValueOf(std::size_t operand) const { return !lower.usesDevice() || ruleFor(operand) != nullptr; }
   const ArgumentRule* ruleFor(std::size_t operand) const;
   /// Throws ArgumentError unless `value` meets the operand's rule.
   void check(std::size_t operand, double value) const;

@@ -4,7 +4,14 @@
 
 namespace voxql {
 
+bool KindSet::has(ValueKind kind) const {
+  if (kind == ValueKind::nothing || (isList(kind) && (bits & only(ValueKind::list).bits) != 0)) return true;
+  return kind == ValueKind::emptyList ? (bits & (only(ValueKind::list).bits - only(ValueKind::numbers).bits)) != 0
+                                      : (bits & only(kind).bits) != 0;
+}
+
 std::string KindSet::text() const {
+  if (bits == any().bits) return "any";
   const std::string name(nameOf(first()));
   return first() == last() ? name : name + "|" + KindSet{bits & (bits - 1)}.text();
 }

@@ -10,12 +10,13 @@
 
 namespace voxql {
 
-/// One kind, or several as in "number|image".
+/// One kind, several as in "number|image", or "any". "list" takes every list.
 struct KindSet {
   std::uint32_t bits = 0;
 
   static constexpr KindSet only(ValueKind kind) { return {1U << static_cast<unsigned>(kind)}; }
-  bool has(ValueKind kind) const { return (bits & only(kind).bits) != 0; }
+  static constexpr KindSet any() { return {(1U << kindNames.size()) - 1}; }
+  bool has(ValueKind kind) const;
   ValueKind first() const { return static_cast<ValueKind>(std::countr_zero(bits)); }
   ValueKind last() const { return static_cast<ValueKind>(std::bit_width(bits) - 1); }
   std::string text() const;
@@ -59,7 +60,9 @@ class Signature {
   static constexpr KindSet takeKinds(std::string_view& text) {
     KindSet kinds;
     do {
-      const auto* const name = std::find(kindNames.begin(), kindNames.end(), takeWord(text));
+      const std::string_view word = takeWord(text);
+      if (word == "any") return KindSet::any();
+      const auto* const name = std::find(kindNames.begin(), kindNames.end(), word);
       assertThat(name != kindNames.end(), "a signature names kinds of value");
       kinds.bits |= 1U << (name - kindNames.begin());
     } while (text.starts_with('|'));

@@ -5,8 +5,8 @@
 #include <variant>
 #include <vector>
 
+#include "core/space.hpp"
 #include "ops/type.hpp"
-#include "voxql/image.hpp"
 
 namespace voxql {
 
@@ -20,22 +20,31 @@ enum class StringId : std::uint32_t {};
 enum class InputId : std::uint32_t {};
 enum class CachedId : std::uint32_t {};
 
+/// Tells one loop's variables from another's.
+enum class VariableId : std::uint32_t {};
+
+/// The grid that a result lies on, where it is not its operand's.
+struct TargetGrid {
+  GridId grid;
+};
+
 struct InputChannel {
   InputId input;
   std::uint32_t channel;
 };
 
-/// What a leaf holds.
-using Payload = std::variant<std::monostate, double, bool, StringId, InputId, InputChannel, CachedId>;
+/// What a node holds besides its operands.
+using Payload =
+    std::variant<std::monostate, double, bool, StringId, InputId, InputChannel, CachedId, VariableId, TargetGrid>;
 
 /// Equal only for equal payloads of one alternative, so 0 and -0 differ and NaN equals itself.
 std::uint64_t bitsOf(const Payload& payload);
-/// A number, or a bool as 0 or 1.
+/// A number, a bool as 0 or 1, or a string as its index.
 std::optional<double> numberIn(const Payload& payload);
-/// The payload for a number or a bool that was computed as a double.
-inline Payload scalarPayload(ValueKind kind, double value) {
-  return kind == ValueKind::boolean ? Payload(value != 0) : Payload(value);
-}
+/// The other way round.
+Payload scalarPayload(ValueKind kind, double value);
+/// The input that a node reads, if any.
+std::optional<InputId> inputIn(const Payload& payload);
 
 /// An operator applied to operands.
 struct Application {
@@ -50,11 +59,15 @@ struct Application {
 
 /// What an input's header says.
 struct InputShape {
+  /// For messages.
+  std::string name;
   std::uint32_t channels = 1;
+  std::size_t frames = 1;
+  bool hasColours = true;
+  /// Whether its labels must be read from the host: a palette's indices, or values that its channel would change.
+  bool keepsLabelsOnHost = false;
   Storage storage = Storage::float32;
   GridId grid = 0;
-  /// Whether the host has its voxels, so that saving it needs no device.
-  bool onHost = true;
 };
 
 /// What operators' rules need of the graph that a pass is building, which lies above this layer.
@@ -64,7 +77,7 @@ class TermGraph {
   virtual Application at(NodeId id) const = 0;
   /// Infers its type.
   virtual NodeId add(const Operator& op, std::span<const NodeId> operands, const Payload& payload) = 0;
-  virtual const Grid& grid(GridId id) const = 0;
+  virtual const PlacedGrid& grid(GridId id) const = 0;
   virtual const InputShape& input(InputId id) const = 0;
 };
 
@@ -77,12 +90,17 @@ struct Term {
   Application node() const { return graph->at(id); }
   bool is(const Operator& op) const { return node().is(op); }
   ValueKind kind() const { return node().type.kind; }
-  const Grid& grid() const { return graph->grid(node().type.grid); }
+  const PlacedGrid& grid() const { return graph->grid(node().type.grid); }
   Term operator[](std::size_t index) const { return {graph, node()[index]}; }
   std::vector<Term> operands() const;
   std::optional<double> constant() const { return numberIn(node().payload); }
 
-  /// A new literal in the same graph.
+  /// Of the input in its payload.
+  const InputShape& input() const { return graph->input(inputIn(node().payload).value()); }
+  /// A new node with a payload, in the same graph.
+  Term make(const Operator& op, const Payload& payload, std::initializer_list<NodeId> operands = {}) const {
+    return {graph, graph->add(op, {operands.begin(), operands.size()}, payload)};
+  }
   Term literal(const Payload& payload) const;
 };
 

@@ -71,6 +71,6 @@ Term withoutDistanceMap(Term term) {
 }  // namespace voxql::ops
 
 std::string voxql::passes::thresholdDistances(Plan& plan, const PlanContext& context) {
-  const std::size_t count = rewrite(plan.graph, plan, context, ops::withoutDistanceMap);
+  const std::size_t count = rewrite(plan, context, ops::withoutDistanceMap);
   return fmt::format("{} thresholds on distances made into dilations", count);
 }

@@ -28,12 +28,12 @@ class FormulaWriter {
     if (formula_.onWords) {
       addWordFunction("formula", body, bits);
     } else {
-      const bool whole = image != noNode && !isInside_(image) && graph_[image].type.storage != Storage::float32;
+      const bool whole = image != noNode && !isInside_(image) && graph_[image].type.storage < Storage::float32;
       functions_ += fmt::format("#define WHOLE_FORMULA {:d}\n", whole);
       functions_ += fmt::format(
           "#define BORDER (border_bits(grid, place_of(grid, at / 4)) >> 8 * (at % 4))\n"
           "INLINE Octet formula(const Grid grid, const uint at FORMULA_PARAMETERS) {{\n"
-          "{}  const Octet result = {{{}, {}}};\n  return result;\n}}\n",
+          "{}  const Octet result = {{as_float8({}), {}}};\n  return result;\n}}\n",
           body.statements, value, bits);
     }
     const std::string forWords =
@@ -63,14 +63,19 @@ class FormulaWriter {
                     name, body.statements, result);
   }
 
+  std::string exactNumber(NodeId id) {
+    formula_.numbers.push_back(id);
+    return fmt::format("numbers[slot{}]", formula_.numbers.size() - 1);
+  }
+
   std::string leaf(NodeId id) {
     const Type type = graph_[id].type;
     if (isScalar(type.kind)) {
-      formula_.numbers.push_back(id);
-      const std::string number = fmt::format("numbers[slot{}]", formula_.numbers.size() - 1);
+      const std::string number = exactNumber(id);
       return type.kind == ValueKind::number ? "(float)" + number : number + " != 0 ? ~0u : 0u";
     }
     const std::size_t index = positionIn(formula_.buffers, id);
+    if (type.kind == ValueKind::labels) return fmt::format("((global const uint8*)in{})[at]", index);
     if (type.kind == ValueKind::image) return fmt::format("load_octet({}, in{}, at)", openClName(type.storage), index);
     return formula_.onWords ? fmt::format("load_words(in{}, at.word)", index) : fmt::format("in{}[at]", index);
   }
@@ -92,8 +97,10 @@ class FormulaWriter {
     const std::string_view library = node.op->lower.code.library;
     if (!library.empty()) functions_ += fmt::format("#include \"{}.cl\"\n", library);
     std::array<std::string, 3> operands;
-    for (std::size_t index = 0; index < node.operands.size(); ++index)
-      operands.at(index) = expression(body, node[index]);
+    for (std::size_t index = 0; index < node.operands.size(); ++index) {
+      const bool isDouble = node.op->takesDoubles && isScalar(graph_[node[index]].type.kind);
+      operands.at(index) = isDouble ? exactNumber(node[index]) : expression(body, node[index]);
+    }
     return fmt::format(fmt::runtime(node.op->lower.code.onVoxels), operands[0], operands[1], operands[2]);
   }
 
@@ -105,9 +112,10 @@ class FormulaWriter {
     const bool isBits = node.type.kind == ValueKind::mask || node.type.kind == ValueKind::boolean;
     std::string name = fmt::format("t{}", body.count++);
     body.statements += fmt::format("  const {} {} = {};\n",
-                                   !isBits            ? "float8"
-                                   : formula_.onWords ? "Words"
-                                                      : "uint",
+                                   node.type.kind == ValueKind::labels ? "uint8"
+                                   : !isBits                           ? "float8"
+                                   : formula_.onWords                  ? "Words"
+                                                                       : "uint",
                                    name, code);
     // Each use of a number is a parameter by itself, so that two thresholds that happen to be equal compile nothing.
     if (!isScalar(node.type.kind) && !node.is(ops::fillImage)) body.names[id] = name;

@@ -94,7 +94,7 @@ class Fuser {
 
  private:
   ValueKind kindOf(NodeId id) const { return graph_[id].type.kind; }
-  bool isImage(NodeId id) const { return kindOf(id) == ValueKind::image; }
+  bool isImage(NodeId id) const { return isValued(kindOf(id)); }
 
   /// Reads no voxels, so each kernel computes it for itself.
   bool isGenerator(NodeId id) const {
@@ -136,6 +136,8 @@ class Fuser {
   bool mayJoin(NodeId id) const {
     const FusionState& state = states_[id];
     if (state.mustBeStored || !isFormulaPart(graph_[id])) return false;
+    // What does not change from turn to turn stays out of a loop's kernels.
+    if (graph_[id].variables.size() != graph_[state.head].variables.size()) return false;
     const KernelGroup& group = groups_[state.head];
     // Logic that leads to what this kernel cannot hold does better at the head of a kernel that can.
     if (state.leadsToVoxels && group.nears > 0) return false;

@@ -8,7 +8,6 @@
 namespace voxql::passes {
 
 std::string infer(Plan& plan, const PlanContext& context);
-std::string expand(Plan& plan, const PlanContext& context);
 std::string simplify(Plan& plan, const PlanContext& context);
 std::string thresholdDistances(Plan& plan, const PlanContext& context);
 std::string share(Plan& plan, const PlanContext& context);

@@ -1,3 +1,4 @@
+#include "ops/lists/lists.hpp"
 #include "passes/passes.hpp"
 
 namespace voxql {
@@ -11,14 +12,20 @@ struct PassRow {
 };
 
 constexpr PassRow passOrder[] = {
-    {"infer", passes::infer, false},       {"expand", passes::expand, false},
-    {"simplify", passes::simplify, true},  {"distances", passes::thresholdDistances, true},
-    {"simplify", passes::simplify, true},  {"share", passes::share, true},
-    {"reuse", passes::reuse, false},       {"fuse", passes::fuse, false},
-    {"schedule", passes::schedule, false}, {"numbers", passes::placeNumbers, false},
+    {"infer", passes::infer, false},
+    {"simplify", passes::simplify, true},
+    {"distances", passes::thresholdDistances, true},
+    {"simplify", passes::simplify, true},
+    {"share", passes::share, true},
+    {"reuse", passes::reuse, false},
+    {"fuse", passes::fuse, false},
+    {"numbers", passes::placeNumbers, false},
+    {"schedule", passes::schedule, false},
 };
 
 }  // namespace
+
+bool isBundle(const Node& node) { return node.type.kind == ValueKind::model || node.is(ops::either); }
 
 Plan makePlan(std::vector<NodeId> outputs, const PlanContext& context) {
   Plan plan{.grids = context.grids, .outputs = std::move(outputs)};
@@ -26,6 +33,7 @@ Plan makePlan(std::vector<NodeId> outputs, const PlanContext& context) {
     plan.notes.push_back(std::string(pass.name) + ": " +
                          (pass.isRewrite && !context.optimize ? "off" : pass.run(plan, context)));
   }
+  plan.isCertain = certainNodes(plan.graph, plan.outputs);
   return plan;
 }
 

@@ -1,5 +1,5 @@
 // Decides where each number lives. Arithmetic that feeds a kernel stays on the device, so the queue never waits for
-// it; arithmetic that is only printed, or that sets a size, is done by the host. Drops the steps that launch nothing.
+// it; arithmetic that is only printed, or that sets a size, is done by the host. Drops the steps of constants.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -25,7 +25,8 @@ void findConstants(Plan& plan) {
                                                                : std::nullopt;
     });
     place.constant = constant.value_or(0);
-    if (!constant) place.source = isNumberArithmetic(node) ? NumberSource::host : NumberSource::device;
+    const bool onHost = isNumberArithmetic(node) || (isScalar(node.type.kind) && node.op->lower.launch == nullptr);
+    if (!constant) place.source = onHost ? NumberSource::host : NumberSource::device;
   }
 }
 
@@ -37,12 +38,12 @@ NumberUses findUses(Plan& plan) {
     NumberSource& source = plan.numbers[step->node].source;
     const bool hasKernel = !node.op->lower.code.onNumbers.empty();
     if (source == NumberSource::host && uses.byDevice[step->node] && hasKernel) source = NumberSource::device;
-    if (step->goal || source == NumberSource::constant) continue;
+    if (source == NumberSource::constant) continue;
     if (step->formula) {
       for (const NodeId number : step->formula->numbers) uses.byDevice[number] = true;
     }
     for (std::size_t index = 0; index < node.operands.size(); ++index) {
-      const bool onHost = source == NumberSource::host || node.op->ruleFor(index) != nullptr;
+      const bool onHost = source == NumberSource::host || node.op->needsValueOf(index);
       (onHost ? uses.byHost : uses.byDevice)[node[index]] = true;
     }
   }
@@ -74,9 +75,7 @@ std::string passes::placeNumbers(Plan& plan, const PlanContext&) {
   giveSlots([&](NumberSource, NodeId id) { return uses.byDevice[id]; });
 
   std::erase_if(plan.steps, [&plan](const Step& step) {
-    const ValueKind kind = plan.graph[step.node].type.kind;
-    if (isScalar(kind)) return plan.numbers[step.node].slot >= plan.resultSlots;
-    return !step.goal && (kind == ValueKind::model || kind == ValueKind::string);
+    return plan.numbers[step.node].source == NumberSource::constant || isBundle(plan.graph[step.node]);
   });
   return fmt::format("{} computed on the device, of which the host reads {}", plan.resultSlots, plan.readSlots);
 }

@@ -14,7 +14,7 @@ namespace voxql {
 class EarlierResults {
  public:
   virtual ~EarlierResults() = default;
-  virtual std::uint64_t keyOf(const Node& node, const Grid& grid, std::span<const std::uint64_t> operandKeys) = 0;
+  virtual std::uint64_t keyOf(const Node& node, const PlacedGrid& grid, std::span<const std::uint64_t> operandKeys) = 0;
   /// The payload of the leaf that is to stand for it: a number, or a CachedId.
   virtual std::optional<Payload> recall(std::uint64_t key) = 0;
 };
@@ -22,15 +22,16 @@ class EarlierResults {
 struct PlanContext {
   /// As the language gave it.
   const Graph& written;
-  /// Squeezed.
-  std::vector<Grid> grids;
+  std::vector<PlacedGrid> grids;
+  /// That of the first load.
+  GridId firstGrid = 0;
   std::vector<InputShape> inputs;
   bool optimize = true;
   std::uint64_t memoryLimit = 0;
   EarlierResults* earlier = nullptr;
 };
 
-/// One node to compute, or one image or list to hand to a goal.
+/// One node to compute, one image or list to hand to a goal, or the end of a loop's turn.
 struct Step {
   NodeId node;
   std::optional<std::size_t> goal;
@@ -41,6 +42,11 @@ struct Step {
   bool negated = false;
   /// The inputs that no later step reads.
   std::vector<NodeId> released;
+  /// For a loop, how many of the steps after it make one turn. The last of them ends the turn.
+  std::size_t turnSteps = 0;
+  bool endsTurn = false;
+
+  bool givesNode() const { return !goal && !endsTurn; }
 };
 
 /// Where a number or bool lives.
@@ -57,16 +63,18 @@ struct NumberPlace {
 /// Everything about a run that is decided before it starts. Each pass fills in or rewrites a part.
 struct Plan {
   Graph graph;
-  std::vector<Grid> grids;
+  std::vector<PlacedGrid> grids;
   /// The node of each goal.
   std::vector<NodeId> outputs;
   /// By node. `keys` is empty unless results are kept for later runs.
   std::vector<std::uint64_t> keys;
+  /// As certainNodes gives it.
+  std::vector<bool> isCertain;
   std::vector<NumberPlace> numbers;
 
   std::vector<Step> steps;
 
-  /// The table of numbers starts with the results that the host will read, in the order they are computed. Then come
+  /// The table of numbers starts with the results that the host will read. Then come
   /// the other results, then the constants.
   std::uint32_t readSlots = 0;
   std::uint32_t resultSlots = 0;
@@ -75,8 +83,11 @@ struct Plan {
   /// What each pass did, for `voxql plan`.
   std::vector<std::string> notes;
 
-  const Grid& gridOf(NodeId id) const { return grids[graph[id].type.grid]; }
+  const PlacedGrid& gridOf(NodeId id) const { return grids[graph[id].type.grid]; }
 };
+
+/// Whether a node only stands for others, and has no step: a model, or a choice between grids.
+bool isBundle(const Node& node);
 
 /// Runs the passes. Throws NodeError.
 Plan makePlan(std::vector<NodeId> outputs, const PlanContext& context);

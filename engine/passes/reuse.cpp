@@ -30,7 +30,7 @@ std::string passes::reuse(Plan& plan, const PlanContext& context) {
   std::size_t recalled = 0;
   for (NodeId id = plan.graph.size(); id-- > 0;) {
     if (!needed[id]) continue;
-    if (const std::optional<Payload> found = context.earlier->recall(plan.keys[id])) {
+    if (const auto found = plan.graph[id].variables.empty() ? context.earlier->recall(plan.keys[id]) : std::nullopt) {
       plan.graph.replace(id, numberIn(*found) ? ops::literal : ops::cached, *found);
       ++recalled;
     }

@@ -1,32 +1,38 @@
 #include "passes/rewriter.hpp"
 
+#include "ops/leaves.hpp"
+#include "ops/lists/lists.hpp"
+
 namespace voxql {
-namespace {
 
-/// Adds nodes in the name of the one that is being rewritten.
-class GraphBuilder final : public TermGraph {
- public:
-  explicit GraphBuilder(const PlanContext& context) : context_(context) {}
-
-  Application at(NodeId id) const override { return graph[id]; }
-  NodeId add(const Operator& op, std::span<const NodeId> operands, const Payload& payload) override {
-    Node node{{&op, {}, operands, payload}, original->origin};
-    node.type = inferType(node, graph, context_, original->type.grid);
-    return graph.add(node);
+Type GraphBuilder::typeOf(const Application& node) {
+  if (node.is(ops::literal)) return literalNode(node.payload, {}).type;
+  kinds_.clear();
+  for (const NodeId operand : node.operands) kinds_.push_back(graph[operand].type.kind);
+  Type type{node.op->resultFor(kinds_)};
+  const auto lead = std::ranges::find_if(kinds_, liesOnGrid);
+  type.grid = lead != kinds_.end() ? graph[node[lead - kinds_.begin()]].type.grid : liesOnGrid(type.kind) ? home : 0;
+  if (const auto* const target = std::get_if<TargetGrid>(&node.payload)) type.grid = target->grid;
+  if (const std::optional<InputId> source = inputIn(node.payload))
+    type = {type.kind, input(*source).storage, input(*source).grid};
+  if (node.op->keepsStorage) type.storage = graph[node[0]].type.storage;
+  if (node.is(ops::pick)) {
+    const Storage first = graph[node[1]].type.storage;
+    const auto isAlike = [&](NodeId part) { return graph[part].type.storage == first; };
+    if (std::ranges::all_of(node.operands.subspan(1), isAlike)) type.storage = first;
   }
-  const Grid& grid(GridId id) const override { return context_.grids.at(id); }
-  const InputShape& input(InputId id) const override { return context_.inputs.at(static_cast<std::size_t>(id)); }
+  if (type.kind == ValueKind::labels) type.storage = Storage::uint32;
+  return type;
+}
 
-  Graph graph;
-  const Node* original = nullptr;
+NodeId GraphBuilder::add(const Operator& op, std::span<const NodeId> operands, const Payload& payload) {
+  Node node{{&op, {}, operands, payload}, origin};
+  node.type = typeOf(node);
+  return graph.add(node);
+}
 
- private:
-  const PlanContext& context_;
-};
-
-}  // namespace
-
-std::size_t rewrite(const Graph& from, Plan& plan, const PlanContext& context, const std::function<Term(Term)>& rule) {
+std::size_t rewrite(Plan& plan, const PlanContext& context, const std::function<Term(Term)>& rule) {
+  const Graph& from = plan.graph;
   const std::vector<bool> live = liveNodes(from, plan.outputs);
   std::vector<NodeId> successors(from.size(), noNode), operands;
   GraphBuilder builder(context);
@@ -36,7 +42,8 @@ std::size_t rewrite(const Graph& from, Plan& plan, const PlanContext& context, c
     const Node& node = from[id];
     operands.clear();
     for (const NodeId operand : node.operands) operands.push_back(successors[operand]);
-    builder.original = &node;
+    builder.origin = node.origin;
+    builder.home = node.type.grid;
     const Term term{&builder, builder.add(*node.op, operands, node.payload)}, result = rule(term);
     assertThat(result.kind() == node.type.kind, "a rewrite keeps a value's kind");
     replaced += result != term ? 1 : 0;

@@ -6,11 +6,30 @@
 
 namespace voxql {
 
-/// Makes the plan's graph anew from the live nodes of `from`, operands first. `rule` is given each with its operands
-/// rewritten and its type inferred. Returns how many it replaced.
-std::size_t rewrite(const Graph& from, Plan& plan, const PlanContext& context, const std::function<Term(Term)>& rule);
+/// Makes a graph, in which each node has the type that follows from its operands.
+class GraphBuilder final : public TermGraph {
+ public:
+  explicit GraphBuilder(const PlanContext& context) : context_(context) {}
 
-/// A node's type, from those of its operands. One that makes voxels out of none lies on the grid `home`.
-Type inferType(const Application& node, const Graph& graph, const PlanContext& context, GridId home);
+  Application at(NodeId id) const override { return graph[id]; }
+  NodeId add(const Operator& op, std::span<const NodeId> operands, const Payload& payload) override;
+  const PlacedGrid& grid(GridId id) const override { return context_.grids.at(id); }
+  const InputShape& input(InputId id) const override { return context_.inputs.at(static_cast<std::size_t>(id)); }
+
+  Graph graph;
+  /// Of the nodes to come. One that makes voxels out of none lies on the grid `home`.
+  Origin origin;
+  GridId home = 0;
+
+ private:
+  Type typeOf(const Application& node);
+
+  const PlanContext& context_;
+  std::vector<ValueKind> kinds_;
+};
+
+/// Makes the plan's graph anew from its live nodes, operands first. `rule` is given each with its operands rewritten.
+/// Returns how many it replaced.
+std::size_t rewrite(Plan& plan, const PlanContext& context, const std::function<Term(Term)>& rule);
 
 }  // namespace voxql

@@ -7,9 +7,8 @@
 namespace voxql {
 
 std::string passes::share(Plan& plan, const PlanContext& context) {
-  const std::size_t count = rewrite(plan.graph, plan, context, [](Term term) {
-    return term.node().op->share != nullptr ? term.node().op->share(term) : term;
-  });
+  const std::size_t count = rewrite(
+      plan, context, [](Term term) { return term.node().op->share != nullptr ? term.node().op->share(term) : term; });
   return fmt::format("{} operators read work that others may share", count);
 }
 

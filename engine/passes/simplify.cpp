@@ -36,7 +36,7 @@ Term simplified(Term term) {
 
 std::string passes::simplify(Plan& plan, const PlanContext& context) {
   std::size_t identities = 0;
-  rewrite(plan.graph, plan, context, [&identities](Term written) {
+  rewrite(plan, context, [&identities](Term written) {
     const Term ordered = inCanonicalOrder(written), simpler = simplified(ordered);
     identities += simpler != ordered ? 1 : 0;
     return simpler;

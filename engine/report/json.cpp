@@ -15,8 +15,8 @@ namespace {
 
 constexpr int reportSchema = 1;
 /// In the order of ImageKind.
-constexpr std::array imageKindNames{"mask", "image", "model"};
-constexpr std::array voxLogicaKindNames{"valuation(bool)", "valuation(number)", "model"};
+constexpr std::array imageKindNames{"mask", "image", "model", "labels", "table"};
+constexpr std::array voxLogicaKindNames{"valuation(bool)", "valuation(number)", "model", "valuation(number)", "table"};
 
 /// A whole number has no ".0".
 Json numberJson(double number) {
@@ -32,6 +32,29 @@ Json valueJson(const Value& value) {
   return jsonArray(std::get<std::vector<double>>(value), numberJson);
 }
 
+Json rowJson(const Compound& compound, std::size_t row) {
+  Json cells = Json::object();
+  for (std::size_t column = 0; column < compound.labels.size(); ++column) {
+    cells[compound.labels[column]] = valueJson(compound.values[row * compound.labels.size() + column]);
+  }
+  return cells;
+}
+
+Json compoundJson(const Compound& compound) {
+  if (compound.form == Compound::Form::row) return rowJson(compound, 0);
+  if (compound.form == Compound::Form::list) {
+    return compound.items.empty() ? jsonArray(compound.values, valueJson) : jsonArray(compound.items, compoundJson);
+  }
+  Json rows = Json::array();
+  for (std::size_t row = 0; row < compound.size(); ++row) rows.push_back(rowJson(compound, row));
+  return rows;
+}
+
+const char* typeNameOf(const Print& print) {
+  return print.compound ? formNames.at(static_cast<std::size_t>(print.compound->form))
+                        : valueTypeNames.at(print.value.index());
+}
+
 Json withPlace(Json object, const Location& location) {
   if (!location.file.empty()) object["file"] = location.file;
   if (location.line > 0) object["line"] = location.line;
@@ -40,7 +63,10 @@ Json withPlace(Json object, const Location& location) {
 }
 
 Json printJson(const Print& print) {
-  Json json{{"label", print.label}, {"type", valueTypeNames[print.value.index()]}, {"value", valueJson(print.value)}};
+  Json json{{"label", print.label},
+            {"type", typeNameOf(print)},
+            {"value", print.compound ? compoundJson(*print.compound) : valueJson(print.value)}};
+  if (print.compound && print.compound->form == Compound::Form::table) json["columns"] = print.compound->labels;
   if (print.point > 0) json["point"] = print.point;
   return json;
 }
@@ -101,7 +127,9 @@ Json layerJson(const Save& save) {
 }
 
 Json voxLogicaPrintJson(const Print& print) {
-  return {{"name", print.label}, {"vltype", valueTypeNames[print.value.index()]}, {"value", exactText(print.value)}};
+  return {{"name", print.label},
+          {"vltype", typeNameOf(print)},
+          {"value", print.compound ? jsonText(compoundJson(*print.compound)) : exactText(print.value)}};
 }
 
 Json traceEventJson(const LaunchProfile& launch) {

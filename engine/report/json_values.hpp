@@ -14,6 +14,9 @@ using Json = nlohmann::ordered_json;
 /// In the order of Value's alternatives.
 inline constexpr std::array<const char*, std::variant_size_v<Value>> valueTypeNames{"number", "bool", "string", "list"};
 
+/// In the order of Compound::Form.
+inline constexpr std::array formNames{"list", "row", "table"};
+
 /// Bytes that are not UTF-8 become U+FFFD.
 inline std::string jsonText(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);

@@ -14,6 +14,29 @@ namespace {
 /// Scripts count on one line a print, and a string may hold line breaks.
 std::string onOneLine(std::string_view text) { return replaced(replaced(text, '\n', "\\n"), '\r', "\\r"); }
 
+/// Its size, and then its labels and rows in columns.
+std::string tableText(const Compound& table) {
+  std::vector<std::string> cells;
+  for (const std::string& label : table.labels) cells.push_back(onOneLine(label));
+  for (const Value& value : table.values) cells.push_back(onOneLine(roundedText(value)));
+  std::vector<std::size_t> widths(table.labels.size());
+  for (std::size_t at = 0; at < cells.size(); ++at) {
+    // One long string must not widen every row.
+    widths[at % widths.size()] = std::max(widths[at % widths.size()], std::min<std::size_t>(cells[at].size(), 40));
+  }
+  std::string text = fmt::format("a table of {} row{}", table.size(), table.size() == 1 ? "" : "s");
+  for (std::size_t at = 0; at < cells.size(); ++at) {
+    text += fmt::format("{}  {:>{}}", at % widths.size() == 0 ? "\n" : "", cells[at], widths[at % widths.size()]);
+  }
+  return text;
+}
+
+std::string printText(const Print& print) {
+  if (!print.compound) return onOneLine(roundedText(print.value));
+  return print.compound->form == Compound::Form::table ? tableText(*print.compound)
+                                                       : onOneLine(roundedText(*print.compound));
+}
+
 struct KernelTotal {
   std::size_t launches = 0;
   double ms = 0;
@@ -31,7 +54,7 @@ std::string reportLog(const Report& report, std::int64_t elapsedMs) {
   std::string log;
   for (const std::string& warning : report.warnings) log += logLines(elapsedMs, "warn", warning);
   for (const Print& print : report.prints) {
-    log += logLines(elapsedMs, "user", onOneLine(print.label + "=" + roundedText(print.value)));
+    log += logLines(elapsedMs, "user", onOneLine(print.label) + "=" + printText(print));
   }
   for (const Save& save : report.saves) log += logLines(elapsedMs, "info", "saved " + onOneLine(save.path));
   if (report.error) log += logLines(elapsedMs, "fail", report.error->what());

@@ -1,6 +1,6 @@
 #include "report/value_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -34,6 +34,20 @@ std::string roundedText(const Value& value) {
   if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
   if (const auto* text = std::get_if<std::string>(&value)) return '"' + *text + '"';
   return listText(std::get<std::vector<double>>(value), roundedNumber);
+}
+
+std::string roundedText(const Compound& compound) {
+  std::vector<std::string> parts;
+  const std::size_t width = compound.labels.size();
+  for (std::size_t at = 0; at < compound.values.size(); ++at) {
+    const std::string value = roundedText(compound.values[at]);
+    parts.push_back(width == 0 ? value
+                               : fmt::format("{}\"{}\" {}{}", at % width == 0 ? "{" : "", compound.labels[at % width],
+                                             value, (at + 1) % width == 0 ? "}" : ""));
+  }
+  for (const Compound& item : compound.items) parts.push_back(roundedText(item));
+  const std::string text = fmt::format("{}", fmt::join(parts, ", "));
+  return compound.form == Compound::Form::row ? text : '[' + text + ']';
 }
 
 std::string exactText(const Value& value) {

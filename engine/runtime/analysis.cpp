@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/stopwatch.hpp"
-#include "io/save_rules.hpp"
 
 namespace voxql {
 namespace {
@@ -18,17 +17,6 @@ std::vector<Parameters> pointsOf(const RunOptions& options) {
     if (point.saveFolder.empty()) point.saveFolder = options.saveFolder;
   }
   return points;
-}
-
-template <typename Check>
-void checkEachSave(const Program& program, Check check) {
-  for (const Goal& goal : program.goals) {
-    try {
-      if (goal.kind == Goal::Kind::save) check(goal.label);
-    } catch (const Error& error) {
-      throw program.errorAt(goal.origin, error.cause());
-    }
-  }
 }
 
 }  // namespace
@@ -53,20 +41,18 @@ const std::vector<Error>& Analysis::errors() const { return state_->program.erro
 
 void Analysis::requireValid() const { state_->program.requireValid(); }
 
-void requireSavable(const Program& program, const Grid& grid) {
-  checkEachSave(program, [&grid](const std::string& path) { io::requireWritable(path, grid); });
-}
-
 void requireInputKept(const Program& program, const std::string& name, std::span<const std::filesystem::path> files) {
-  checkEachSave(program, [&](const std::string& path) {
-    std::error_code missing;
-    for (const std::filesystem::path& written : io::filesOfSave(path)) {
+  std::error_code missing;
+  for (const Goal& goal : program.goals) {
+    for (const std::filesystem::path& written : goal.files) {
       if (!exists(written, missing)) continue;
       if (std::ranges::none_of(files, [&](const auto& file) { return equivalent(written, file, missing); })) continue;
-      throw Error(fmt::format("this save would replace the input `{}`, whose file is {}; choose another name or folder",
-                              name, written.string()));
+      throw program.errorAt(
+          goal.origin,
+          fmt::format("this save would replace the input `{}`, whose file is {}; choose another name or folder", name,
+                      written.string()));
     }
-  });
+  }
 }
 
 Outline check(const Specification& specification, const RunOptions& options) {

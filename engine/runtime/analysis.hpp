@@ -11,9 +11,6 @@ struct Analysis::State {
   double milliseconds = 0;
 };
 
-/// Throws Error at a `save` whose format cannot hold this grid.
-void requireSavable(const Program& program, const Grid& grid);
-
 /// Throws Error at a `save` that would replace one of these files of the load `name`.
 void requireInputKept(const Program& program, const std::string& name, std::span<const std::filesystem::path> files);
 

@@ -10,13 +10,14 @@ void appendBytes(std::string& text, const Parts&... parts) {
 
 }  // namespace
 
-std::uint64_t CacheView::keyOf(const Node& node, const Grid& grid, std::span<const std::uint64_t> operandKeys) {
+std::uint64_t CacheView::keyOf(const Node& node, const PlacedGrid& grid, std::span<const std::uint64_t> operandKeys) {
   std::string description = "node";
   appendBytes(description, reinterpret_cast<std::uintptr_t>(node.op), node.type.kind);
   // Any other node has its grid from its operands.
-  if (holdsVoxels(node.type.kind)) appendBytes(description, grid.size, grid.spacing);
-  if (const auto* const source = std::get_if<InputChannel>(&node.payload)) {
-    appendBytes(description, inputs_[static_cast<std::size_t>(source->input)]->identity, source->channel);
+  if (liesOnGrid(node.type.kind)) appendBytes(description, grid.size, grid.spacing, grid.place.value_or(Affine()));
+  if (inputIn(node.payload)) {
+    const auto* const part = std::get_if<InputChannel>(&node.payload);
+    appendBytes(description, sources_.identityOf(node), part != nullptr ? part->channel : ~0U);
   } else {
     appendBytes(description, bitsOf(node.payload));
   }
@@ -28,9 +29,9 @@ std::optional<Payload> CacheView::recall(std::uint64_t key) {
   const ResultCache::Entry* entry = cache_.find(key);
   if (entry == nullptr) return std::nullopt;
   ++hits_;
-  if (!entry->field) return entry->number;
-  fields_.push_back(entry->field);
-  return static_cast<CachedId>(fields_.size() - 1);
+  if (numberIn(entry->number)) return entry->number;
+  recalled_.push_back(entry->value);
+  return static_cast<CachedId>(recalled_.size() - 1);
 }
 
 }  // namespace voxql

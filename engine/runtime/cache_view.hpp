@@ -3,28 +3,25 @@
 #include <memory>
 #include <vector>
 
-#include "passes/plan.hpp"
-#include "runtime/result_cache.hpp"
+#include "runtime/sources.hpp"
 
 namespace voxql {
 
 /// The session's cache as one run sees it. It holds on to what it recalls, which the cache may drop during the run.
 class CacheView : public EarlierResults {
  public:
-  /// `inputs` is by load, and null where one is not used.
-  CacheView(ResultCache& cache, const std::vector<std::shared_ptr<ResidentImage>>& inputs)
-      : cache_(cache), inputs_(inputs) {}
+  CacheView(ResultCache& cache, Sources& sources) : cache_(cache), sources_(sources) {}
 
-  std::uint64_t keyOf(const Node& node, const Grid& grid, std::span<const std::uint64_t> operandKeys) override;
+  std::uint64_t keyOf(const Node& node, const PlacedGrid& grid, std::span<const std::uint64_t> operandKeys) override;
   std::optional<Payload> recall(std::uint64_t key) override;
 
-  const std::shared_ptr<Resident>& fieldOf(CachedId id) const { return fields_.at(static_cast<std::size_t>(id)); }
+  const Held& valueOf(const Node& cached) const { return recalled_.at(bitsOf(cached.payload)); }
   std::uint64_t hits() const { return hits_; }
 
  private:
   ResultCache& cache_;
-  const std::vector<std::shared_ptr<ResidentImage>>& inputs_;
-  std::vector<std::shared_ptr<Resident>> fields_;
+  Sources& sources_;
+  std::vector<Held> recalled_;
   std::uint64_t hits_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <cstring>
 
 #include "core/grid.hpp"
 #include "ops/transfer/transfer.hpp"
@@ -30,6 +31,12 @@ std::atomic<std::uint64_t> enginesStarted = 0;
 
 }  // namespace
 
+Image copyOf(const Image& image) {
+  Image copy = Image::series(image.frames(), image.grid(), image.type(), image.channels());
+  std::memcpy(copy.data(), image.data(), image.byteCount());
+  return copy.withNotes(image.notes());
+}
+
 Engine::Engine(const SessionOptions& options)
     : device({options.device, options.memoryLimit, options.profile}),
       residents(device),
@@ -50,10 +57,9 @@ bool Engine::haveSameVoxels(const ResidentImage& a, const ResidentImage& b) {
 }
 
 std::shared_ptr<ResidentImage> Engine::upload(const Image& image, bool recognise) {
-  if (image.empty()) throw Error("an image has no voxels");
-  UploadedImage uploaded = uploadImage(device, {image.grid(), image.type(), image.channels()}, image.data());
+  UploadedImage uploaded = uploadImage(device, ImageHeader::of(image), image.data());
   auto resident = std::make_shared<ResidentImage>(
-      ResidentImage{image.grid(), {}, uploaded.hadNonFinite, uploaded.hadRounded, cache.freshKey(), id_});
+      ResidentImage{ImageHeader::of(image), {}, uploaded.hadNonFinite, uploaded.hadRounded, cache.freshKey(), id_});
   for (Field& channel : uploaded.channels) resident->channels.push_back(residents.adopt(std::move(channel)));
   if (!recognise) return resident;
 
@@ -65,6 +71,25 @@ std::shared_ptr<ResidentImage> Engine::upload(const Image& image, bool recognise
   }
   cache.store({.key = key, .input = resident, .bytes = resident->channels.size() * resident->channels[0]->bytes});
   return resident;
+}
+
+std::shared_ptr<ResidentImage> Engine::keep(const Image& image) {
+  if (image.empty()) throw Error("an image has no voxels");
+  const bool isSeries = image.frames() > 1,
+             isWide = image.type() >= VoxelType::uint32 && image.type() <= VoxelType::int64;
+  const auto kept = isSeries
+                        ? std::make_shared<ResidentImage>(ResidentImage{.header = ImageHeader::of(image), .owner = id_})
+                        : upload(image, false);
+  if (isSeries || isWide || image.notes().paletteIndices) kept->copy = copyOf(image);
+  return kept;
+}
+
+Image Engine::download(const Grid& grid, std::span<const std::shared_ptr<Resident>> channels, ValueKind kind) {
+  std::vector<Field> fields;
+  for (const std::shared_ptr<Resident>& channel : channels) fields.push_back(residents.fetch(*channel));
+  Image image(grid, downloadedType(kind), static_cast<int>(fields.size()), std::bind_front(&Engine::hostMemory, this));
+  downloadImage(device, grid, fields, kind, image.data());
+  return kind == ValueKind::mask ? image.asMask() : image;
 }
 
 void Engine::requireOwn(const ResidentImage& image) const {

@@ -11,6 +11,9 @@
 
 namespace voxql {
 
+/// The same image in memory of its own.
+Image copyOf(const Image& image);
+
 /// What a session holds once its device has started.
 class Engine {
  public:
@@ -18,6 +21,9 @@ class Engine {
 
   /// Puts an image on the device. With `recognise`, one whose voxels are already there gets that one's identity.
   std::shared_ptr<ResidentImage> upload(const Image& image, bool recognise);
+  /// The same for an ImageHandle, which may also be a series.
+  std::shared_ptr<ResidentImage> keep(const Image& image);
+  Image download(const Grid& grid, std::span<const std::shared_ptr<Resident>> channels, ValueKind kind);
   /// Throws Error unless this engine uploaded it.
   void requireOwn(const ResidentImage& image) const;
   /// Pinned where that can be had. Safe on any thread.

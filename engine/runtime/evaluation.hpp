@@ -4,39 +4,67 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/engine.hpp"
+#include "runtime/cache_view.hpp"
 #include "runtime/number_table.hpp"
 #include "runtime/steps.hpp"
 
 namespace voxql {
 
 /// Enqueues a plan's steps, and keeps each result for as long as a step will read it.
+///
+/// An operator's refusal is thrown as a NodeError at once if its node is certain to be needed. Otherwise it stands for
+/// the node's value, and is thrown by whatever reads that.
 class Evaluation {
  public:
   struct Hooks {
-    /// The field of an input's channel, or of an earlier run's result.
-    std::function<std::shared_ptr<Resident>(const Node&)> leaf;
-    /// Takes what fieldsOfGoal gives.
-    std::function<void(std::size_t goal, std::span<const Field>)> deliver;
-    std::function<void()> beforeStep;
+    /// Called in a goal's step, while its value can be asked for.
+    std::function<void(Evaluation&, std::size_t goal)> deliver;
+    /// Is told of each step outside loops, and of each turn of an outermost loop, and how many more are to come.
+    std::function<void(std::size_t done, std::size_t added)> advance;
   };
 
-  Evaluation(Engine& engine, const Plan& plan, NumberTable& numbers, Hooks hooks);
+  /// `cache` is null unless results are kept.
+  Evaluation(Engine& engine, const Plan& plan, Sources& sources, const CacheView* cache, NumberTable& numbers,
+             Hooks hooks);
 
-  /// Throws NodeError for a fault of one operator.
   void run();
 
+  double numberOf(NodeId id);
+  const Columns& columnsOf(NodeId id) const { return held(id).columns; }
+  /// A mask, a number image, a label map, a model or a series, and the grid that it lies on.
+  std::pair<Image, GridId> imageOf(NodeId id);
+
  private:
+  void runSteps(std::size_t first, std::size_t end);
   void runStep(const Step& step);
-  void noteUse(NodeId id);
+  void compute(const Step& step);
+  void choose(const Step& step);
+  void runLoop(const Step& loop);
+  void collectTurn(const Node& loop, std::vector<std::vector<double>>& columns);
+  void finishReading(const Step& step);
+  void keep(NodeId id);
+
+  NodeId chosenBy(const Node& choice);
+  const Held& held(NodeId id) const;
+  /// Its field, in the storage of the node `like`.
+  Held heldAs(NodeId id, NodeId like);
+  void requireSound(NodeId id) const;
+  std::size_t indexOf(const Step& step) const { return &step - plan_.steps.data(); }
+  void noteUse(NodeId id, std::size_t now);
 
   Engine& engine_;
   const Plan& plan_;
+  Sources& sources_;
+  const CacheView* cache_;
   NumberTable& numbers_;
   Hooks hooks_;
-  std::vector<std::shared_ptr<Resident>> values_;
-  /// By node, the steps yet to read it, last first.
+  const StepOperands operands_;
+  /// By node.
+  std::vector<Held> values_;
+  std::vector<std::shared_ptr<const NodeError>> faults_;
+  /// The steps that read it, in order.
   std::vector<std::vector<std::uint32_t>> uses_;
+  std::size_t loopDepth_ = 0;
 };
 
 }  // namespace voxql

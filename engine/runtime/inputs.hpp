@@ -24,18 +24,14 @@ class Inputs {
   Inputs& operator=(const Inputs&) = delete;
 
   std::size_t size() const { return sources_.size(); }
-  /// Waits for that much, with `--spacing` applied. Throws Error at the `load`.
-  ImageHeader header(std::size_t index) const;
+  /// Waits for that much. Throws Error at the `load`.
+  const ImageHeader& header(std::size_t index) const;
   /// Empty for a handle.
   const LoadedImage& image(std::size_t index) const;
   const std::shared_ptr<ResidentImage>& handle(std::size_t index) const { return sources_[index].handle; }
   /// Throws the error of a file that has failed by now.
   void throwIfFailed() const;
 
-  /// Throws Error unless all have one size, and adds them to the report with any warning about their geometry.
-  void describe(Report& report) const;
-  /// The first input's, not squeezed. A bare array takes the geometry of the first input that has any.
-  Grid grid() const;
   /// From the start until the last file was decoded.
   double decodeMilliseconds() const;
 
@@ -49,10 +45,7 @@ class Inputs {
 
   LoadedImage obtain(std::size_t index);
   LoadedImage boundImage(std::size_t index) const;
-  LoadedImage readFile(const Load& load, const ImageAllocator& allocate) const;
-  bool isBare(std::size_t index) const;
-  /// The input that the others are compared with; size() if there is none.
-  std::size_t leader() const;
+  LoadedImage readFile(const Load& load, const std::function<void(const Image&)>& onHeader) const;
 
   const Program& program_;
   const RunOptions& options_;

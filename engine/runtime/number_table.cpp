@@ -13,32 +13,33 @@ Buffer newNumberTable(Queue& queue, const Plan& plan) {
   return buffer;
 }
 
-void NumberTable::reset() {
-  fetched_.clear();
-  readable_ = 0;
-  hostResults_.assign(plan_.graph.size(), std::nullopt);
+void NumberTable::change(NodeId id, std::optional<double> value) {
+  values_[id] = value;
+  const NumberPlace& place = plan_.numbers[id];
+  // A session that keeps results reads them all.
+  if (place.source == NumberPlace::Source::device && (place.slot < plan_.readSlots || !plan_.keys.empty()))
+    pending_.push_back(id);
 }
 
-void NumberTable::computed(NodeId id) {
-  if (plan_.numbers[id].slot < plan_.readSlots) readable_ = plan_.numbers[id].slot + 1;
-}
-
-void NumberTable::fetch(std::uint32_t slots) {
-  const std::size_t first = fetched_.size();
-  if (slots <= first) return;
-  fetched_.resize(slots);
-  device_.read(buffer_, std::as_writable_bytes(std::span(fetched_).subspan(first)), first * sizeof(double));
+void NumberTable::fetchPending() {
+  assertThat(!pending_.empty(), "a number is computed before it is read");
+  const auto slotOf = [this](NodeId id) { return plan_.numbers[id].slot; };
+  const auto [first, last] = std::ranges::minmax(pending_, {}, slotOf);
+  std::vector<double> slots(slotOf(last) - slotOf(first) + 1);
+  device_.read(buffer_, std::as_writable_bytes(std::span(slots)), slotOf(first) * sizeof(double));
+  for (const NodeId id : pending_) values_[id] = slots[slotOf(id) - slotOf(first)];
+  pending_.clear();
 }
 
 std::optional<double> NumberTable::known(NodeId id) {
   const NumberPlace& place = plan_.numbers[id];
   if (place.source == NumberPlace::Source::constant) return place.constant;
-  if (place.source == NumberPlace::Source::host) return hostResults_[id];
-  if (place.slot >= fetched_.size()) fetch(readable_);
-  return fetched_.at(place.slot);
+  if (place.source == NumberPlace::Source::device && !values_[id]) fetchPending();
+  return values_[id];
 }
 
 double NumberTable::onHost(NodeId id) {
+  if (const std::optional<double> value = known(id)) return *value;
   // A chain of arithmetic may be as long as the specification, so no recursion.
   std::vector<NodeId> path{id};
   while (true) {
@@ -48,7 +49,8 @@ double NumberTable::onHost(NodeId id) {
       if (path.empty()) return *value;
       continue;
     }
-    hostResults_[current] = foldOnHost(plan_.graph[current], [&](NodeId operand) {
+    assertThat(isNumberArithmetic(plan_.graph[current]), "only arithmetic waits to be asked for");
+    values_[current] = foldOnHost(plan_.graph[current], [&](NodeId operand) {
       const std::optional<double> value = known(operand);
       if (!value) path.push_back(operand);
       return value;

@@ -33,9 +33,14 @@ std::string dotString(std::string_view text) {
   return quoted + '"';
 }
 
+/// Such arithmetic is shown as a part of what reads it.
+bool isLeftToHost(const Plan& plan, const Step& step) {
+  return isNumberArithmetic(plan.graph[step.node]) && plan.numbers[step.node].slot == NumberPlace::noSlot;
+}
+
 std::vector<bool> nodesWithSteps(const Plan& plan) {
   std::vector<bool> stepped(plan.graph.size());
-  for (const Step& step : plan.steps) stepped[step.node] = true;
+  for (const Step& step : plan.steps) stepped[step.node] = stepped[step.node] || !isLeftToHost(plan, step);
   return stepped;
 }
 
@@ -70,21 +75,26 @@ std::string planAsText(const Program& program, const Plan& plan, const std::vect
   const std::vector<bool> stepped = nodesWithSteps(plan);
   auto launch = launches.begin();
   std::size_t count = 0;
+  std::string indent = "  ";
   for (std::size_t index = 0; index < plan.steps.size(); ++index) {
     const Step& step = plan.steps[index];
+    if (isLeftToHost(plan, step)) continue;
     int room = 24;
-    text += step.goal ? fmt::format("  {} \"{}\" %{}", stepName(program, plan, step), program.goals[*step.goal].label,
+    text += indent;
+    text += step.goal ? fmt::format("{} \"{}\" %{}", stepName(program, plan, step), program.goals[*step.goal].label,
                                     step.node)
-                      : fmt::format("  %{} = {}", step.node, spelt(program, plan, stepped, step.node, room));
+            : step.endsTurn ? fmt::format("next turn of %{}", step.node)
+                            : fmt::format("%{} = {}", step.node, spelt(program, plan, stepped, step.node, room));
     text += fmt::format("  [line {}]\n", program.locate(stepOrigin(program, plan, step)).line);
     const auto first = launch;
     for (; launch != launches.end() && launch->tag == index; ++launch) {
-      text += fmt::format("      launch {} on {} work-items\n", launch->kernel, launch->workItems);
+      text += fmt::format("{}    launch {} on {} work-items\n", indent, launch->kernel, launch->workItems);
       count += step.goal ? 0 : 1;
     }
-    if (launch == first && !step.goal && plan.graph[step.node].op->lower.launch != nullptr) {
-      text += "      its launches depend on a number that the run computes\n";
+    if (launch == first && step.givesNode() && plan.graph[step.node].op->lower.usesDevice()) {
+      text += indent + "    its launches depend on a number that the run computes\n";
     }
+    indent.resize(indent.size() + (step.turnSteps > 0 ? 4 : 0) - (step.endsTurn ? 4 : 0), ' ');
   }
   return text + fmt::format("{} launches\n", count);
 }

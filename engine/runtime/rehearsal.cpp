@@ -1,6 +1,7 @@
 #include "runtime/rehearsal.hpp"
 
 #include "ops/leaves.hpp"
+#include "ops/lists/lists.hpp"
 #include "ops/transfer/transfer.hpp"
 #include "runtime/number_table.hpp"
 #include "runtime/steps.hpp"
@@ -23,29 +24,40 @@ void rehearse(Recorder& recorder, const Plan& plan, const CacheView* cache) {
   std::vector<Field> fields(plan.graph.size());
   const StepOperands operands{numbers, [&](NodeId id) { return fields[id]; },
                               [&](NodeId id) { return plan.numbers[id].constant; }};
+  const auto recordDownload = [&](NodeId id) {
+    const Node& node = plan.graph[id];
+    std::vector<Field> channels;
+    for (const NodeId part : node.type.kind == ValueKind::model ? node.operands : std::span(&id, 1)) {
+      if (fields[part].buffer) channels.push_back(fields[part]);
+    }
+    if (!channels.empty()) downloadImage(recorder, plan.gridOf(id), channels, node.type.kind, nullptr);
+  };
   const auto rehearseStep = [&](const Step& step) {
     const Node& node = plan.graph[step.node];
-    const Layout layout(plan.gridOf(step.node));
-    if (step.goal) {
-      const std::vector<Field> channels = fieldsOfGoal(plan, step, operands);
-      if (!holdsVoxels(node.type.kind) || channels.empty()) return;
-      downloadImage(recorder, plan.gridOf(step.node), channels, node.type.kind == ValueKind::mask, nullptr);
-    } else if (node.is(ops::cached)) {
-      fields[step.node] = {recorder.allocate(cache->fieldOf(std::get<CachedId>(node.payload))->bytes),
-                           node.type.storage};
-    } else if (node.is(ops::channel) || hasUnknownSize(plan, node)) {
-      const bool isImage = node.type.kind == ValueKind::image;
-      fields[step.node] = {recorder.allocate(isImage ? layout.imageBytes(node.type.storage) : layout.maskBytes()),
-                           node.type.storage};
-    } else {
-      fields[step.node] = enqueueStep(recorder, plan, step, operands);
+    if (step.goal) return recordDownload(step.node);
+    if (step.endsTurn) return node.is(ops::stack) ? recordDownload(node[2]) : void();
+    if (sendsNumber(plan, step)) return sendNumber(recorder, plan, step, operands);
+    if (plan.numbers[step.node].source == NumberPlace::Source::host) return;
+    try {
+      if (node.op->lower.usesDevice() && !hasUnknownSize(plan, node)) {
+        fields[step.node] = enqueueStep(recorder, plan, step, operands).field;
+        return;
+      }
+    } catch (const ArgumentError&) {
+      if (plan.isCertain[step.node]) throw;
     }
+    if (!liesOnGrid(node.type.kind)) return;
+    const std::size_t bytes =
+        node.is(ops::cached) ? cache->valueOf(node).field->bytes : Layout(plan.gridOf(step.node)).bytesOf(node.type);
+    fields[step.node] = {recorder.allocate(bytes), node.type.storage};
   };
   for (const Step& step : plan.steps) {
     recorder.setTag(&step - plan.steps.data());
     inNameOfStep(plan, step, [&] {
       std::uint64_t need = recorder.memoryNeededBy([&] { rehearseStep(step); }) + numbers.capacity();
-      for (const NodeId input : step.inputs) need += fields[input].buffer.capacity();
+      // A loop and a choice leave what they do not read where it is.
+      for (const NodeId input : plan.graph[step.node].op->isLazy ? std::vector<NodeId>() : step.inputs)
+        need += fields[input].buffer.capacity();
       recorder.requireRoomFor(need);
     });
   }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "device/device.hpp"
-#include "ops/field.hpp"
+#include "ops/transfer/transfer.hpp"
 
 namespace voxql {
 
@@ -27,7 +27,8 @@ struct Resident {
 /// An input on the device.
 struct ResidentImage {
   /// As it was given.
-  Grid grid;
+  ImageHeader header;
+  /// None for a series.
   std::vector<std::shared_ptr<Resident>> channels;
   bool hadNonFinite = false;
   bool hadRounded = false;
@@ -35,6 +36,15 @@ struct ResidentImage {
   std::uint64_t identity = 0;
   /// Of the session that holds it.
   std::uint64_t owner = 0;
+  /// For a handle whose channels do not hold all of it: a series, wide integers or a palette's indices.
+  Image copy;
+};
+
+/// A value of a run other than a number: a field, columns on the host, or a series on its way to a goal.
+struct Held {
+  std::shared_ptr<Resident> field;
+  Columns columns;
+  std::shared_ptr<Image> series;
 };
 
 /// Knows all of a session's fields, so that it can spill the one that is needed last.

@@ -16,7 +16,7 @@ class ResultCache {
   struct Entry {
     std::uint64_t key = 0;
     Payload number;
-    std::shared_ptr<Resident> field;
+    Held value;
     std::shared_ptr<ResidentImage> input;
     std::uint64_t bytes = 0;
   };

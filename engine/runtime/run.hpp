@@ -16,7 +16,8 @@ namespace voxql {
 class Run {
  public:
   /// `result` already describes the inputs.
-  Run(Engine& engine, const Program& program, const RunOptions& options, const Inputs& inputs, Result result);
+  Run(Engine& engine, const Program& program, const RunOptions& options, const Inputs& inputs,
+      const Placement& placement, Result result);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run();
@@ -27,12 +28,10 @@ class Run {
  private:
   void makeThePlan();
   std::vector<LaunchRecord> recordLaunches();
-  void uploadInputs();
+  void finishLoading();
   /// Returns the milliseconds of compute. Only the first evaluation brings images back.
   double evaluate(NumberTable& numbers, bool isFirst);
-  void deliverImage(std::size_t goal, std::span<const Field> channels);
-  void collectPrints(NumberTable& numbers);
-  void keepNumbers(NumberTable& numbers);
+  void deliverImage(Evaluation& evaluation, std::size_t goal);
   void collectProfile();
   void reportProgress();
 
@@ -41,16 +40,12 @@ class Run {
   const Program& program_;
   const RunOptions& options_;
   const Inputs& inputs_;
+  const Placement& placement_;
   Result result_;
-  /// The first input's, squeezed.
-  Grid grid_;
   bool usesCache_;
-  /// By load.
-  std::vector<bool> used_;
-  std::vector<std::shared_ptr<ResidentImage>> uploaded_;
+  Sources sources_;
   std::unique_ptr<CacheView> cacheView_;
   Plan plan_;
-  std::map<std::size_t, std::vector<double>> lists_;
   Saver saver_;
   /// In steps, without the parts of long ones.
   Progress progress_;

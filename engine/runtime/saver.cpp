@@ -4,7 +4,10 @@
 #include <cmath>
 #include <limits>
 
+#include "core/atomic_file.hpp"
 #include "core/voxel_types.hpp"
+#include "io/save_rules.hpp"
+#include "report/csv.hpp"
 
 namespace voxql {
 namespace {
@@ -32,22 +35,55 @@ std::pair<double, double> rangeOf(std::span<const Voxel> voxels) {
 
 }  // namespace
 
+Image narrowedLabels(const Image& labels) {
+  const std::span<const std::uint32_t> wide = labels.voxels<std::uint32_t>();
+  const double highest = rangeOf(wide).second;
+  if (highest > 0xffff) return labels;
+  Image narrow = Image::series(labels.frames(), labels.grid(), highest > 0xff ? VoxelType::uint16 : VoxelType::uint8);
+  withVoxelType(narrow.type(), [&]<typename Voxel>(Voxel) { std::ranges::copy(wide, narrow.voxels<Voxel>().begin()); });
+  return narrow;
+}
+
+void Saver::inNameOfSave(std::size_t goal, const std::function<void()>& work) const try {
+  work();
+} catch (const Error& error) {
+  throw program_.errorAt(program_.goals[goal].origin, error.cause());
+}
+
+void Saver::requireWritable(const Plan& plan) const {
+  for (std::size_t index = 0; index < program_.goals.size(); ++index) {
+    const Goal& goal = program_.goals[index];
+    if (goal.kind != Goal::Kind::save || goal.shape.isTable()) continue;
+    inNameOfSave(index, [&] { io::requireWritable(goal.label, plan.gridOf(plan.outputs[index])); });
+  }
+}
+
+void Saver::saveTable(std::size_t index, const Compound& table) {
+  const Goal& goal = program_.goals[index];
+  std::string text = csvLine({table.labels.begin(), table.labels.end()});
+  for (auto row = table.values.begin(); row != table.values.end(); row += std::ssize(table.labels)) {
+    text += csvLine({row, row + std::ssize(table.labels)});
+  }
+  inNameOfSave(index, [&] { writeFileAtomically(goal.label, text); });
+  written_[index] = {{goal.label, ImageKind::table, NAN, NAN, goal.point}};
+}
+
 Saver::Written Saver::write(std::size_t index, const Image& image) const {
   const Goal& goal = program_.goals[index];
-  const ValueKind kind = program_.graph[goal.node].type.kind;
+  const ValueKind kind = goal.shape.kinds[0];
+  if (kind == ValueKind::labels) inNameOfSave(index, [&] { io::requireExact(goal.label, image.type()); });
   const auto [low, high] =
       withVoxelType(image.type(), [&image](auto zero) { return rangeOf(image.voxels<decltype(zero)>()); });
   const Save save{goal.label,
-                  kind == ValueKind::mask    ? ImageKind::mask
-                  : kind == ValueKind::image ? ImageKind::numbers
-                                             : ImageKind::model,
+                  kind == ValueKind::mask     ? ImageKind::mask
+                  : kind == ValueKind::image  ? ImageKind::numbers
+                  : kind == ValueKind::labels ? ImageKind::labels
+                                              : ImageKind::model,
                   low, high, goal.point};
   if (options_.write) return {save, options_.write(save, image)};
-  try {
-    return {save, writeImage(save.path, image)};
-  } catch (const Error& error) {
-    throw program_.errorAt(goal.origin, error.cause());
-  }
+  Written written{save};
+  inNameOfSave(index, [&] { written.warnings = writeImage(save.path, image); });
+  return written;
 }
 
 void Saver::save(std::size_t goal, const Image& image) {

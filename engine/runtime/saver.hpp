@@ -7,16 +7,23 @@
 
 #include "core/tasks.hpp"
 #include "language/program.hpp"
+#include "passes/plan.hpp"
 #include "voxql/session.hpp"
 
 namespace voxql {
+
+/// A label map in the smallest of uint8, uint16 and uint32 that holds it.
+Image narrowedLabels(const Image& labels);
 
 /// Writes a run's images on other threads while the device goes on.
 class Saver {
  public:
   Saver(const Program& program, const RunOptions& options) : program_(program), options_(options) {}
 
+  /// Throws Error at a `save` whose format cannot hold its grid.
+  void requireWritable(const Plan& plan) const;
   void save(std::size_t goal, const Image& image);
+  void saveTable(std::size_t goal, const Compound& table);
   /// Waits for every file, and adds the saves and their warnings in source order. Throws Error at a failed `save`.
   void finish(Report& report);
 
@@ -28,6 +35,7 @@ class Saver {
 
   Written write(std::size_t goal, const Image& image) const;
   void collectOldest();
+  void inNameOfSave(std::size_t goal, const std::function<void()>& work) const;
 
   const Program& program_;
   const RunOptions& options_;

@@ -49,18 +49,17 @@ struct Session::State {
       if (const auto* handle = std::get_if<ImageHandle>(&image)) handles[name] = handle->resident_;
     }
     const Inputs inputs(program, options, handles, allocator());
-    inputs.describe(result);
-    if (!result.inputs.empty()) requireSavable(program, inputs.grid().squeezed());
+    const Placement placement(program, inputs, options.spacing, result);
 
     const Stopwatch waiting;
     Engine& started = engine();
     result.timing.build = waiting.milliseconds();
     const std::lock_guard lock(turn);
     try {
-      Run run(started, program, options, inputs, std::move(result));
+      Run run(started, program, options, inputs, placement, std::move(result));
       return action(run);
     } catch (const NodeError& error) {
-      throw program.errorAt(error.origin, error.cause);
+      throw program.errorAt(error);
     }
   }
 
@@ -95,7 +94,7 @@ std::string Session::plan(const Specification& specification, const RunOptions& 
 
 ImageHandle Session::upload(const Image& image) {
   const std::lock_guard lock(state_->turn);
-  return ImageHandle(state_->engine().upload(image, false));
+  return ImageHandle(state_->engine().keep(image));
 }
 
 ImageAllocator Session::allocator() { return state_->allocator(); }
@@ -110,7 +109,7 @@ void Session::clearCache() {
   state_->engine().device.releaseIdleBuffers();
 }
 
-const Grid& ImageHandle::grid() const { return resident_->grid; }
+const Grid& ImageHandle::grid() const { return resident_->header.grid; }
 
 const Value& Result::value(const std::string& label) const {
   const auto found = std::ranges::find(prints, label, &Print::label);
@@ -119,7 +118,8 @@ const Value& Result::value(const std::string& label) const {
 }
 
 double Result::number(const std::string& label) const {
-  if (const auto* number = std::get_if<double>(&value(label))) return *number;
+  const auto* const number = std::get_if<double>(&value(label));
+  if (number != nullptr && !std::ranges::find(prints, label, &Print::label)->compound) return *number;
   throw Error(fmt::format("what was printed with the label \"{}\" is not a number", label));
 }
 

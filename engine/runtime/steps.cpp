@@ -4,28 +4,36 @@
 
 namespace voxql {
 
-Field enqueueStep(Queue& queue, const Plan& plan, const Step& step, const StepOperands& operands) {
-  const Node& node = plan.graph[step.node];
+bool sendsNumber(const Plan& plan, const Step& step) {
   const NumberPlace& place = plan.numbers[step.node];
-  if (place.source == NumberPlace::Source::host) {
-    queue.launch(numberKernel("set_number"), 1, {operands.numbers, operands.value(step.node), place.slot});
-    return {};
-  }
+  return step.givesNode() && place.source == NumberPlace::Source::host && place.slot != NumberPlace::noSlot;
+}
+
+void sendNumber(Queue& queue, const Plan& plan, const Step& step, const StepOperands& operands) {
+  queue.launch(numberKernel("set_number"), 1,
+               {operands.numbers, operands.value(step.node), plan.numbers[step.node].slot});
+}
+
+StepResult enqueueStep(Queue& queue, const Plan& plan, const Step& step, const StepOperands& operands) {
+  const Node& node = plan.graph[step.node];
   Call call{.queue = queue,
             .op = *node.op,
             .operands = std::vector<Operand>(node.operands.size()),
             .result = node.type,
             .grid = plan.gridOf(step.node),
             .numbers = operands.numbers,
-            .resultSlot = place.slot,
+            .resultSlot = plan.numbers[step.node].slot,
             .negated = step.negated};
   for (std::size_t index = 0; index < node.operands.size(); ++index) {
     const NodeId id = step.negated && index == 0 ? plan.graph[node[0]][0] : node[index];
     Operand& operand = call.operands[index];
-    if (node.op->ruleFor(index) != nullptr) {
+    const ValueKind kind = plan.graph[id].type.kind;
+    if (isList(kind)) {
+      operand.columns = operands.columns(id);
+    } else if (isScalar(kind) && node.op->needsValueOf(index)) {
       operand.value = operands.value(id);
       node.op->check(index, operand.value);
-    } else if (isScalar(plan.graph[id].type.kind)) {
+    } else if (isScalar(kind)) {
       operand.slot = plan.numbers[id].slot;
     } else if (!step.formula) {
       operand = {operands.field(id), &plan.gridOf(id)};
@@ -36,19 +44,12 @@ Field enqueueStep(Queue& queue, const Plan& plan, const Step& step, const StepOp
     for (const NodeId id : step.formula->buffers) call.formula.arguments.emplace_back(operands.field(id).buffer);
     for (const NodeId id : step.formula->numbers) call.formula.arguments.emplace_back(plan.numbers[id].slot);
   }
+  if (node.op->lower.giveNumber != nullptr) return {.number = node.op->lower.giveNumber(call)};
+  if (node.op->lower.giveList != nullptr) return {.column = node.op->lower.giveList(call)};
   assertThat(node.op->lower.launch != nullptr, "passes leave only operators that can be launched");
   Field result = node.op->lower.launch(call);
   assertThat(result.storage == node.type.storage, "a result is held as its type says");
-  return result;
-}
-
-std::vector<Field> fieldsOfGoal(const Plan& plan, const Step& step, const StepOperands& operands) {
-  const Node& node = plan.graph[step.node];
-  std::vector<Field> fields;
-  for (const NodeId id : node.type.kind == ValueKind::model ? node.operands : std::span(&step.node, 1)) {
-    fields.push_back(operands.field(id));
-  }
-  return fields;
+  return {std::move(result)};
 }
 
 void inNameOfStep(const Plan& plan, const Step& step, const std::function<void()>& work) try {
@@ -56,7 +57,7 @@ void inNameOfStep(const Plan& plan, const Step& step, const std::function<void()
 } catch (const Cancelled&) {
   throw;
 } catch (const ArgumentError& error) {
-  throw NodeError{plan.graph[step.node].origin, error.cause()};
+  throw NodeError{plan.graph[step.node].origin, error.cause(), error.isNamed};
 } catch (const Error& error) {
   if (step.goal) throw;
   const Node& node = plan.graph[step.node];

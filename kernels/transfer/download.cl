@@ -1,7 +1,11 @@
-// A run of padded rows into dense ones: a mask into bytes, or a number image of type VOXEL into one channel of floats.
+// A run of padded rows into dense ones: a mask into bytes, labels as they are, or a number image of type VOXEL into one
+// channel of floats.
 #include "lib/octets.cl"
 
-#ifdef VOXEL
+#ifdef LABELS
+#define TARGET uint
+#define octet_at(octet) ((global const uint8*)image)[octet]
+#elif defined(VOXEL)
 #define TARGET float
 #define octet_at(octet) load_octet(VOXEL, image, octet)
 #else

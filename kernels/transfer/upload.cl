@@ -1,6 +1,15 @@
 // One channel of a run of dense rows, of type SOURCE, into padded rows of type VOXEL.
 #include "lib/octets.cl"
 
+#if LABELS
+// The label that a value stands for. Sets *refused if it stands for none.
+INLINE uint label_of(const double value, global uint* refused) {
+  const uint label = convert_uint_sat(value + 0.5);
+  if (!(fabs(value - label) <= 0.05)) racy_store(refused, 1);
+  return label;
+}
+#endif
+
 #if MAY_ROUND
 // Whether it is a whole number with more than 24 significant bits.
 INLINE bool is_rounded(const SOURCE value) {
@@ -13,7 +22,8 @@ INLINE bool is_rounded(const SOURCE value) {
 }
 #endif
 
-// Sets flags[0] where it replaces a value by 0, and flags[1] where it rounds a whole number. Every writer stores 1.
+// Sets flags[0] for a value that is not finite or no label, and flags[1] for a whole number that float32 rounds. Every
+// writer stores 1.
 KERNEL pad_rows(const Grid grid, global const SOURCE* restrict dense, const uint firstRow, const uint rows,
                 const uint channel, const uint channels, global JOIN(VOXEL, 8) * restrict out, global uint* flags) {
   const uint rowOctets = 4 * grid.rowWords;
@@ -22,13 +32,17 @@ KERNEL pad_rows(const Grid grid, global const SOURCE* restrict dense, const uint
     VOXEL lanes[8];
     for (uint lane = 0; lane < 8; ++lane) {
       const SOURCE value = x + lane < grid.width ? dense[(row * grid.width + x + lane) * channels + channel] : 0;
+#if LABELS
+      lanes[lane] = label_of(value, flags);
+#else
       lanes[lane] = (VOXEL)value;
+#endif
 #if MAY_ROUND
       if (is_rounded(value)) racy_store(flags + 1, 1);
 #endif
     }
     JOIN(VOXEL, 8) voxels = vload8(0, lanes);
-#if FLOATING
+#if FLOATING && !LABELS
     if (!all(isfinite(voxels))) {
       racy_store(flags, 1);
       voxels = select((float8)0, voxels, isfinite(voxels));

@@ -14,6 +14,19 @@ using test::repeated;
 
 namespace {
 
+std::string headOf(const Expression& node, const std::string& text) {
+  const std::string token(node.token.in(text));
+  switch (node.kind) {
+    case Expression::Kind::let: return "let:" + token;
+    case Expression::Kind::loop: return "for:" + token;
+    case Expression::Kind::filter: return "filter:" + token;
+    case Expression::Kind::list: return "list:";
+    case Expression::Kind::row: return "row:";
+    case Expression::Kind::index: return "index:";
+    default: return token;
+  }
+}
+
 /// The expression with every call in prefix form.
 std::string tree(const std::string& expression) {
   const std::string text = "print \"\" " + expression;
@@ -22,7 +35,7 @@ std::string tree(const std::string& expression) {
   for (const Expression& node : syntax.expressions) {
     std::string arguments;
     for (const ExpressionId argument : syntax.argumentsOf(node)) arguments += " " + trees.at(argument);
-    const std::string token(node.token.in(text));
+    const std::string token = headOf(node, text);
     trees.push_back(arguments.empty() ? token : "(" + token + arguments.append(")"));
   }
   REQUIRE(syntax.commands.size() == 1);
@@ -106,6 +119,50 @@ TEST_CASE("every command is read, with or without line breaks") {
   CHECK(parse("// only this").commands.empty());
 }
 
+TEST_CASE("a let, a loop and a filter reach as far right as they can") {
+  CHECK(tree("let k = 2 in let k = k * 5 in k + 1") == "(let:k 2 (let:k (* k 5) (+ k 1)))");
+  CHECK(tree("let a=let b=-1 in b in a") == "(let:a (let:b -1 b) a)");
+  CHECK(tree("for i in range(3) do for j in js do i * j") == "(for:i (range 3) (for:j js (* i j)))");
+  CHECK(tree("for r in filter s in rs do !s & a do r") == "(for:r (filter:s rs (! (& s a))) r)");
+  CHECK(tree("2 * let k = 1 in k + 1") == "(* 2 (let:k 1 (+ k 1)))");
+  CHECK(tree("(let k = 1 in k) + k") == "(+ (let:k 1 k) k)");
+  CHECK(tree("f(for k in ks do k, filter k in ks do k > 1)") == "(f (for:k ks k) (filter:k ks (> k 1)))");
+  CHECK(tree("for k in(ks)do(k)") == "(for:k ks k)");
+  CHECK(tree("let inf = -inf in -inf") == "(let:inf -inf (- inf))");
+}
+
+TEST_CASE("lists, rows and indices are operands") {
+  CHECK(tree("[]") == "list:");
+  CHECK(tree("[1, -2, [a + b], []]") == "(list: 1 -2 (list: (+ a b)) list:)");
+  CHECK(tree(R"({"a" -1, "b" "c", "d" [1][0]})") == R"((row: "a" -1 "b" "c" "d" (index: (list: 1) 0)))");
+  CHECK(tree("-f(a)[i + 1][0] * (b | c)[2]") == "(- (* (index: (index: (f a) (+ i 1)) 0) (index: (| b c) 2)))");
+  CHECK(tree("for k in [1] do ks[k]") == "(for:k (list: 1) (index: ks k))");
+  CHECK(tree("a T [b[0]] [c]") == "(T a (list: c) (index: b 0))");
+  CHECK(tree("a T ([b])") == "(T a (list: b))");
+  CHECK(tree("S [b]") == "(S (list: b))");
+}
+
+TEST_CASE("an expression's extent is all of its text") {
+  const std::string text = R"(let a = for k in [ ] do let j = (k)[0] in {"j" j} // end)";
+  std::string extents;
+  for (const Expression& node : parse(text).expressions) extents += std::string(node.extent.in(text)) + ";";
+  CHECK(extents == R"([ ];(k);0;(k)[0];"j";j;{"j" j};let j = (k)[0] in {"j" j};)"
+                   R"(for k in [ ] do let j = (k)[0] in {"j" j};)");
+}
+
+TEST_CASE("let, for, filter, in and do are still names") {
+  CHECK(tree("for .+. in T do(filter(let))") == "(.+. for (T in (do (filter let))))");
+  CHECK(tree("let in = filter in for do in for do do + in") == "(let:in filter (for:do for (+ do in)))");
+  CHECK(tree("for print in ks do let load = print in load") == "(for:print ks (let:load print load))");
+  for (const std::string word : {"let", "for", "filter"}) {
+    for (const char* next : {"let in = 2", "let =(p) = p", "load in = \"a\"", "print \"a\" in", "import \"a\""}) {
+      const Syntax syntax = parse("let a = " + word + " " + next);
+      CHECK_MESSAGE(syntax.commands.size() == 2, word, next);
+      CHECK(syntax.expressions[0].kind == Expression::Kind::named);
+    }
+  }
+}
+
 TEST_CASE("no-break and zero-width spaces are white space") { CHECK(tree("a\u00A0&\u202F\u200Bb\u3000") == "(& a b)"); }
 
 TEST_CASE("a syntax error names its place and its cause") {
@@ -146,6 +203,25 @@ TEST_CASE("a syntax error names its place and its cause") {
       {"let a = 1 − 2", "(U+2212); type - in its place"},
       {"let a = $LEVEL", "--let"},
       {"let a = \x1B", "control character U+001B"},
+      {"let a = b &\nlet c = 1\nlet d = 2", "2:1: expected an expression, but found 'let'"},
+      {"let a = let k = 1", "1:9: expected an expression, but found 'let'; inside an expression, write let name ="},
+      {"let a = let f(k) = k in f(1)", "inside an expression, write let name = value in"},
+      {"let a = let k = 1\n  k + 1", "2:3: expected 'in' for the let at 1:9, but found 'k'"},
+      {"let a = let T1 = 1 in 2", "found 'in'; 'in' belongs to a let, for or filter inside an expression, and a name"},
+      {"let a = for _ in ks do 1", "a name is a small letter"},
+      {"let a = for k of ks do k", "1:15: expected 'in', but found 'of'"},
+      {"let a = filter k in ks if k", "1:24: expected 'do' for the loop at 1:9, but found 'if'"},
+      {"let a = (for k in ks) do k", "1:21: expected 'do' for the loop at 1:10, but found ')'"},
+      {"let a = for k in ks do\nprint \"a\" a", "2:1: expected an expression, but found 'print'"},
+      {"let a = [f(k) for k in ks]", "for the list at 1:9, but found 'for'; a loop is written for name in list do"},
+      {"let a = [1, 2,]", "1:15: expected an expression, but found ']'"},
+      {"let a = ks[]", "1:12: expected an expression, but found ']'"},
+      {"let a = ks[1, 2]", "1:13: expected ']' for the index at 1:9"},
+      {"let a = ks == [1, 2]", "a list there needs parentheses"},
+      {"let a = ks == []", "a list there needs parentheses"},
+      {"let a = {}", "1:10: expected a quoted label, but found '}'"},
+      {"let a = {\"b\" 1, c 2}", "1:17: expected a quoted label, but found 'c'"},
+      {"let a = {\"b\" 1 \"c\" 2}", "1:16: expected ',' or '}' for the row at 1:9, but found a string"},
   };
   for (const auto& [text, message] : cases) checkHolds(syntaxFault(text), message);
 }
@@ -156,6 +232,14 @@ TEST_CASE("nesting and terms have limits") {
   checkHolds(syntaxFault(nested(1'000'000)), "limit of " + std::to_string(limits::nesting));
   CHECK(syntaxFault("let a = 1 + 2", limits::terms - 4) == "no error");
   checkHolds(syntaxFault("let a = 1 + 2", limits::terms - 3), "limit of " + std::to_string(limits::terms));
+}
+
+TEST_CASE("lists, rows, indices and the heads of lets and loops are nesting, but their bodies are not") {
+  for (const char* opening : {"[", "{\"\" ", "a[", "let a = ", "for a in "}) {
+    checkHolds(syntaxFault("let a = " + repeated(opening, limits::nesting + 1)), "nesting is past the limit");
+  }
+  CHECK(syntaxFault("let a = " + repeated("let a=a in ", limits::nesting + 1) + "a") == "no error");
+  CHECK(parse(R"(let a = for k in [1] do {"k" k[0]})").terms == 9);
 }
 
 TEST_CASE("the caret stands under its character") {

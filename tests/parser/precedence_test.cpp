@@ -61,6 +61,14 @@ TEST_CASE("a prefix minus gets a warning, but not before a product, and not as a
   }
 }
 
+TEST_CASE("each part of a let, a loop, a list, a row and an index is a run of its own") {
+  CHECK(readings("let k = 1 - 2 - 3 in for j in [!a & b] do {\"x\" -k[j * 2 + 1] + 3}") ==
+        "1 - (2 - 3) ; !(a & b) ; -(k[j * 2 + 1] + 3) ; j * (2 + 1)");
+  CHECK(readings("a * b + let k = 1 in k") == "a * (b + let k = 1 in k)");
+  CHECK(readings("2 * let k = 1 in k + 1").empty());
+  CHECK(readings("filter k in ks do k > 1 + 2").empty());
+}
+
 TEST_CASE("a long run gives one short warning, which shows the fault") {
   CHECK(readings(voxql::test::repeated("1 - ", 100'000) + "1").size() < 250);
   CHECK(readings(voxql::test::repeated("a | ", 1000) + "b & c | d") == "... b & (c | d)");

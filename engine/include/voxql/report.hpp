@@ -14,14 +14,35 @@ namespace voxql {
 
 using Value = std::variant<double, bool, std::string, std::vector<double>>;
 
+/// What a Value cannot hold: a row, a table, or a list of anything but numbers.
+struct Compound {
+  enum class Form { list, row, table };
+
+  Form form = Form::list;
+  /// Of a row's cells or a table's columns, even if it has no row.
+  std::vector<std::string> labels;
+  /// A row's cells; a table's, row after row; or the items of a list of bools, strings or lists of numbers.
+  std::vector<Value> values;
+  /// The items of any other list.
+  std::vector<Compound> items;
+
+  /// A table's rows, a row's cells or a list's items.
+  std::size_t size() const {
+    return form == Form::table ? values.size() / labels.size() : values.size() + items.size();
+  }
+};
+
 struct Print {
   std::string label;
+  /// Where there is a compound, its size.
   Value value;
   /// The index of its sweep point; 0 without a sweep.
   std::size_t point = 0;
+  std::optional<Compound> compound;
 };
 
-enum class ImageKind { mask, numbers, model };
+/// What a save wrote. A series has the kind of its frames, and a table is a CSV file.
+enum class ImageKind { mask, numbers, model, labels, table };
 
 struct Save {
   std::string path;

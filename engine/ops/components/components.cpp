@@ -37,9 +37,9 @@ Buffer sizesOf(const Call& call, const Buffer& labels) {
 
 Field paintComponents(const Call& call, const Buffer& labels, const Buffer& table, bool holdsSizes) {
   const Buffer out = call.newImage();
-  call.launchOver({"components/paint_components", "paint_components"}, call.layout.octets(),
-                  {call.layout, call[0].buffer, labels, table, std::uint32_t{holdsSizes}, out});
-  return {out};
+  call.launchOver({"components/paint_components", "paint_components", voxelDefine(call.result.storage)},
+                  call.layout.octets(), {call.layout, call[0].buffer, labels, table, std::uint32_t{holdsSizes}, out});
+  return {out, call.result.storage};
 }
 
 void requireExactLabels(const Call& call, const Buffer& rootsBefore) {
@@ -107,6 +107,18 @@ const Operator lcc{
       const Buffer rootsBefore = rootsBeforeEachWord(call, labels);
       requireExactLabels(call, rootsBefore);
       return paintComponents(call, labels, rootsBefore, false);
+    },
+};
+
+const Operator labelsOfMask{
+    .names = "labels",
+    .signature = "(a: mask) -> labels",
+    .topic = Topic::labels,
+    .help = "Its components, numbered as by lcc.",
+    .share = withLabelling,
+    .lower = [](const Call& call) -> Field {
+      const Buffer labels = labelsOf(call, 0);
+      return paintComponents(call, labels, rootsBeforeEachWord(call, labels), false);
     },
 };
 

@@ -65,7 +65,7 @@ const Operator medianOfChannels{
     .lower = expansion([](Term term) {
       std::vector<Term> channels = channelsOf(term[0]);
       for (Term& each : channels) each = median(each, term[1]);
-      return compose(channels);
+      return withChannels(term[0], channels);
     }),
 };
 

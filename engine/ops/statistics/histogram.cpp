@@ -31,14 +31,19 @@ Buffer countBins(const Call& call, const BoundFormula& chain, const Binning& bin
 
 const Operator histogram{
     .names = "histogram",
-    .signature = "(u: image, a: mask, lo: number, hi: number, bins: number) -> list",
+    .signature = "(u: image, a: mask, lo: number, hi: number, bins: number) -> numbers",
     .topic = Topic::statistics,
     .help = "How many voxels of a fall in each bin.",
     .rules = {{"bins", mustBe::wholePositive, limits::bins}},
-    .lower = reduction([](const Call& call) -> Field {
-      const auto count = static_cast<std::uint32_t>(call[4].value);
-      return {countBins(call, call.formula, {BinRule::even, count, call.numbers, call[2].slot, call[3].slot})};
-    }),
+    .lower = toList(
+        [](const Call& call) {
+          const auto count = static_cast<std::uint32_t>(call[4].value);
+          const Binning binning{BinRule::even, count, call.numbers, call[2].slot, call[3].slot};
+          const std::vector<std::uint32_t> counts =
+              readWords(call.queue, countBins(call, call.formula, binning), count);
+          return columnOf({counts.begin(), counts.end()});
+        },
+        Role::reduction),
 };
 
 }  // namespace voxql::ops

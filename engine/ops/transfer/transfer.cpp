@@ -52,14 +52,14 @@ Flags readFlags(Queue& queue, const Buffer& buffer) {
 
 }  // namespace
 
-UploadedImage uploadImage(Queue& queue, const ImageHeader& image, const std::byte* voxels) {
+UploadedImage uploadImage(Queue& queue, const ImageHeader& image, const std::byte* voxels, bool asLabels) {
   const Layout layout(image.grid.squeezed());
-  const Storage storage = storageFor(image.type);
+  const Storage storage = asLabels ? Storage::uint32 : storageFor(image.type);
   const bool floating = image.type == VoxelType::float32 || image.type == VoxelType::float64;
-  const Kernel pad{
-      "transfer/upload", "pad_rows",
-      fmt::format("{} -DSOURCE={} -DFLOATING={:d} -DMAY_ROUND={:d}", voxelDefine(storage), openClName(image.type),
-                  floating, storage == Storage::float32 && image.type != VoxelType::float32)};
+  const Kernel pad{"transfer/upload", "pad_rows",
+                   fmt::format("{} -DSOURCE={} -DFLOATING={:d} -DMAY_ROUND={:d} -DLABELS={:d}", voxelDefine(storage),
+                               openClName(image.type), floating,
+                               storage >= Storage::float32 && image.type != VoxelType::float32, asLabels)};
   const auto channels = static_cast<std::uint32_t>(image.channels);
   const std::size_t bytes = image.grid.voxelCount() * channels * sizeOf(image.type);
   requireRoomToUpload(queue, channels * layout.imageBytes(storage) + bytes / layout.rows());
@@ -67,7 +67,7 @@ UploadedImage uploadImage(Queue& queue, const ImageHeader& image, const std::byt
   for (std::uint32_t channel = 0; channel < channels; ++channel) {
     uploaded.channels.push_back({queue.allocate(layout.imageBytes(storage)), storage});
   }
-  const Buffer flags = storage == Storage::float32 ? newFilled(queue, 2) : Buffer();
+  const Buffer flags = storage >= Storage::float32 ? newFilled(queue, 2) : Buffer();
   const Staging staging(queue, layout, bytes, uploaded.channels);
   for (std::uint32_t first = 0; first < layout.rows(); first += staging.rows) {
     const auto rows = static_cast<std::uint32_t>(std::min<std::size_t>(staging.rows, layout.rows() - first));
@@ -83,15 +83,32 @@ UploadedImage uploadImage(Queue& queue, const ImageHeader& image, const std::byt
   return uploaded;
 }
 
-void downloadImage(Queue& queue, const Grid& grid, std::span<const Field> channels, bool isMask, std::byte* voxels) {
+VoxelType downloadedType(ValueKind kind) {
+  return kind == ValueKind::mask     ? VoxelType::uint8
+         : kind == ValueKind::labels ? VoxelType::uint32
+                                     : VoxelType::float32;
+}
+
+Field widened(Queue& queue, const Grid& grid, const Field& image) {
+  const Layout layout(grid);
+  const Buffer out = queue.allocate(layout.imageBytes());
+  queue.launch({"transfer/widen", "widen", voxelDefine(image.storage)}, queue.groupsFor(layout.octets()),
+               {layout, image.buffer, out});
+  return {out};
+}
+
+void downloadImage(Queue& queue, const Grid& grid, std::span<const Field> channels, ValueKind kind, std::byte* voxels) {
   const Layout layout(grid.squeezed());
-  const VoxelType type = isMask ? VoxelType::uint8 : VoxelType::float32;
+  const VoxelType type = downloadedType(kind);
   const auto count = static_cast<std::uint32_t>(channels.size());
   const Staging staging(queue, layout, grid.voxelCount() * count * sizeOf(type), channels);
   for (std::uint32_t first = 0; first < layout.rows(); first += staging.rows) {
     const auto rows = static_cast<std::uint32_t>(std::min<std::size_t>(staging.rows, layout.rows() - first));
     for (std::uint32_t channel = 0; channel < count; ++channel) {
-      queue.launch({"transfer/download", "unpad_rows", isMask ? "" : voxelDefine(channels[channel].storage)},
+      queue.launch({"transfer/download", "unpad_rows",
+                    kind == ValueKind::mask     ? ""
+                    : kind == ValueKind::labels ? "-DLABELS"
+                                                : voxelDefine(channels[channel].storage)},
                    queue.groupsFor(std::size_t{rows} * layout.rowWords * 4),
                    {layout, channels[channel].buffer, first, rows, channel, count, staging.buffer});
     }

@@ -14,7 +14,7 @@ Field storeFormula(const Call& call) {
                                              : Kernel{"voxelwise/store_voxels", "compute_voxels"};
   const std::size_t count = call.formula.onWords ? call.layout.words : call.layout.octets();
   call.launchWith(call.formula, kernel, call.queue.groupsFor(count), {call.layout, out});
-  return {out};
+  return {out, call.result.storage};
 }
 
 std::uint32_t caseOf(const Operator* op) {

@@ -1,11 +1,20 @@
+#include <fmt/core.h>
+
 #include "ops/leaves.hpp"
 #include "ops/voxelwise/voxelwise.hpp"
 
 namespace voxql::ops {
 
+static std::vector<Term> coloursOf(Term model) {
+  std::vector<Term> channels = channelsOf(model);
+  if (channels.size() == 1 || (channels.size() <= 4 && hasColours(model))) return channels;
+  throw ArgumentError(fmt::format("the {} channels of {} are not colours; channels(m) gives them as a list",
+                                  channels.size(), inputIn(model.node().payload) ? model.input().name : "this model"));
+}
+
 template <std::size_t Index>
 static Term colourChannel(Term term) {
-  const std::vector<Term> channels = channelsOf(term[0]);
+  const std::vector<Term> channels = coloursOf(term[0]);
   return channels[channels.size() >= 3 ? Index : 0];
 }
 
@@ -17,7 +26,7 @@ const Operator intensity{
     .topic = Topic::models,
     .help = "The grey channel, or 0.2126 red + (0.7152 green + 0.0722 blue).",
     .lower = expansion([](Term term) {
-      const std::vector<Term> channels = channelsOf(term[0]);
+      const std::vector<Term> channels = coloursOf(term[0]);
       if (channels.size() < 3) return channels[0];
       const Term red = multiply(channels[0], term.literal(0.2126)), green = multiply(channels[1], term.literal(0.7152));
       return add(red, add(green, multiply(channels[2], term.literal(0.0722))));
@@ -54,7 +63,7 @@ const Operator alpha{
     .topic = Topic::models,
     .help = "The opacity channel; 255 if there is none.",
     .lower = expansion([](Term term) {
-      const std::vector<Term> channels = channelsOf(term[0]);
+      const std::vector<Term> channels = coloursOf(term[0]);
       return channels.size() % 2 == 0 ? channels.back() : fillImage(term.literal(255.0));
     }),
 };

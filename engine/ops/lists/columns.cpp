@@ -1,0 +1,141 @@
+// Making, reading and checking the lists that are on the host.
+#include <fmt/core.h>
+
+#include "core/limits.hpp"
+#include "ops/lists/lists.hpp"
+
+namespace voxql::ops {
+
+/// The least power of ten that makes both whole, so that steps of 0.1 add up as they are written; 0 if there is none.
+static double decimalScale(double a, double b) {
+  double scale = 1;
+  const auto isWhole = [&scale](double value) { return std::round(value * scale) / scale == value; };
+  for (int digits = 0; digits <= 22; ++digits, scale *= 10) {
+    if (isWhole(a) && isWhole(b)) return scale;
+  }
+  return 0;
+}
+
+static Column listRange(const Call& call) {
+  const double from = call[0].value, to = call[1].value, step = call[2].value;
+  if (!std::isfinite(from) || std::isnan(to) || !std::isfinite(step) || step == 0) {
+    throw ArgumentError(fmt::format("cannot count from {} to {} in steps of {}", from, to, step));
+  }
+  if ((to - from) / step > limits::items) {
+    throw ArgumentError(
+        fmt::format("from {} to {} in steps of {} is past the limit of {} items", from, to, step, limits::items));
+  }
+  const double scale = decimalScale(from, step);
+  const bool isDecimal = scale > 0 && (std::abs(from) + std::abs(to) + std::abs(step)) * scale < 0x1p53;
+  std::vector<double> values;
+  while (true) {
+    const auto index = static_cast<double>(values.size());
+    const double value =
+        isDecimal ? (std::round(from * scale) + index * std::round(step * scale)) / scale : from + index * step;
+    if (step > 0 ? value >= to : value <= to) return columnOf(std::move(values));
+    values.push_back(value);
+  }
+}
+
+static double requireIndex(double index, double length) {
+  if (index >= 0 && index < length && index == std::floor(index)) return index + 0.0;
+  throw ArgumentError(length == 0
+                          ? fmt::format("the index is {}, but the list is empty", index)
+                          : fmt::format("the index is {}, but must be a whole number from 0 to {}", index, length - 1),
+                      true);
+}
+
+const Operator steppedRange{
+    .names = "range",
+    .signature = "(from: number, to: number, step: number) -> numbers",
+    .topic = Topic::lists,
+    .help = "from + i * step, taken in decimal, while that is short of to. A negative step counts down.",
+    .lower = toList(listRange),
+};
+
+const Operator gather{
+    .names = "gather",
+    .signature = "(item: any) -> numbers",
+    .topic = Topic::internal,
+    .help = "A column of any number of operands.",
+    .lower = toList([](const Call& call) {
+      std::vector<double> values(call.operands.size());
+      std::ranges::transform(call.operands, values.begin(), &Operand::value);
+      return columnOf(std::move(values));
+    }),
+};
+
+const Operator column{
+    .names = "column",
+    .signature = "(columns: numbers, which: number) -> numbers",
+    .topic = Topic::internal,
+    .help = "One of the columns that a loop collected.",
+    .lower = toList([](const Call& call) { return call[0].columns->at(static_cast<std::size_t>(call[1].value)); }),
+};
+
+const Operator cell{
+    .names = "cell",
+    .signature = "(column: numbers, index: number, like: any) -> any",
+    .topic = Topic::internal,
+    .help = "An item of a column, as a number, a bool or a string.",
+    .kindFrom = 2,
+    .lower = onHost([](const Call& call) {
+      const std::vector<double>& values = call[0].list();
+      return values[static_cast<std::size_t>(requireIndex(call[1].value, static_cast<double>(values.size())))];
+    }),
+};
+
+const Operator count{
+    .names = "length",
+    .signature = "(column: numbers) -> number",
+    .topic = Topic::internal,
+    .help = "The items of a column.",
+    .lower = onHost([](const Call& call) { return static_cast<double>(call[0].list().size()); }),
+};
+
+const Operator whereTrue{
+    .names = "filter",
+    .signature = "(ts: bools) -> numbers",
+    .topic = Topic::internal,
+    .help = "The indices of those that are true.",
+    .lower = toList([](const Call& call) {
+      std::vector<double> kept;
+      for (std::size_t index = 0; index < call[0].list().size(); ++index) {
+        if (call[0].list()[index] != 0) kept.push_back(static_cast<double>(index));
+      }
+      return columnOf(std::move(kept));
+    }),
+};
+
+const Operator checkedIndex{
+    .names = "checkIndex",
+    .signature = "(index: number, length: number) -> number",
+    .topic = Topic::internal,
+    .help = "The index, if a list of that length has it.",
+    .lower = onHost([](const Call& call) { return requireIndex(call[0].value, call[1].value); }),
+};
+
+const Operator nonEmpty{
+    .names = "nonEmptyLength",
+    .signature = "(length: number) -> number",
+    .topic = Topic::library,
+    .help = "The length of a list of images, if it is not 0.",
+    .lower = onHost([](const Call& call) {
+      if (call[0].value == 0) throw ArgumentError("the list is empty, so it has no image");
+      return call[0].value;
+    }),
+};
+
+const Operator sameLength{
+    .names = "sharedLength",
+    .signature = "(j: number, k: number) -> number",
+    .topic = Topic::library,
+    .help = "The length of two lists, if they have the same.",
+    .lower = onHost([](const Call& call) {
+      if (call[0].value == call[1].value) return call[0].value;
+      throw ArgumentError(
+          fmt::format("the lists must have one length, but have {} and {} items", call[0].value, call[1].value));
+    }),
+};
+
+}  // namespace voxql::ops

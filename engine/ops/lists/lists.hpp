@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ops/operator.hpp"
+
+/// What engine/language/lists.hpp builds lists from.
+namespace voxql::ops {
+
+/// These are gone once the language has done.
+extern const Operator list, row, nothing;
+/// Loops, and their variables.
+extern const Operator collect, fold, stack, counter, accumulator;
+/// Choices. `either` is a bundle, for models and for voxels on different grids; what reads it is done for each part.
+extern const Operator pick, either;
+extern const Operator gather, column, cell, count, whereTrue, checkedIndex, nonEmpty;
+
+}  // namespace voxql::ops

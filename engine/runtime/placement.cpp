@@ -1,0 +1,176 @@
+#include "runtime/placement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/grid.hpp"
+
+namespace voxql {
+namespace {
+
+/// The axis of size 1 that squeezing drops.
+int droppedAxis(const Grid& grid) { return grid.size[2] == 1 ? 2 : grid.size[1] == 1 ? 1 : 0; }
+
+Grid withSpacing(Grid grid, const std::vector<double>& spacing) {
+  if (spacing.empty()) return grid;
+  if (spacing.size() < 2 || spacing.size() > 3) throw Error("a spacing has 2 or 3 numbers");
+  if (spacing.size() == 2 && grid.squeezed().dimension == 3) {
+    throw Error(fmt::format("the spacing has 2 numbers, but an image of {} needs 3", describeSize(grid)));
+  }
+  // Two numbers for a 3D grid with an axis of size 1 are for its other two axes.
+  const int skipped = spacing.size() == 2 && grid.squeezed().dimension < grid.dimension ? droppedAxis(grid) : -1;
+  std::size_t next = 0;
+  for (int axis = 0; axis < grid.dimension && next < spacing.size(); ++axis) {
+    if (axis != skipped) grid.spacing[axis] = spacing[next++];
+  }
+  requireUsable(grid);
+  return grid;
+}
+
+/// `flat`, which is squeezed, with the axes of `shape`.
+Grid withAxesOf(const Grid& shape, Grid flat) {
+  if (shape.dimension == flat.dimension) return flat;
+  const auto moveBack = [dropped = droppedAxis(shape)](auto* axes) { std::rotate(axes + dropped, axes + 2, axes + 3); };
+  flat.dimension = 3;
+  moveBack(flat.size.data());
+  moveBack(flat.spacing.data());
+  for (std::size_t row = 0; row < 9; row += 3) moveBack(&flat.direction[row]);
+  return flat;
+}
+
+bool hasPlace(const ImageHeader& header) {
+  return header.notes.placed.value_or(header.grid.origin != Grid().origin || header.grid.direction != Grid().direction);
+}
+
+/// A NIfTI file's coded forms, or else its grid's place. The one that counts is first.
+std::vector<Affine> placesOf(const ImageHeader& header) {
+  std::vector<Affine> places;
+  for (const NiftiForm& form : {header.notes.sform, header.notes.qform}) {
+    if (form.code > 0) places.push_back(Affine::of(form.grid.squeezed()));
+  }
+  if (places.empty()) places.push_back(Affine::of(header.grid.squeezed()));
+  return places;
+}
+
+/// By load: a `resample` that its voxels reach.
+std::vector<std::optional<Origin>> resamplesOfInputs(const Program& program) {
+  const Graph& graph = program.graph;
+  const std::vector<bool> live = liveNodes(graph, program.goalNodes());
+  std::vector<std::optional<Origin>> reached(graph.size()), byInput(program.loads.size());
+  for (NodeId id = graph.size(); id-- > 0;) {
+    const Node& node = graph[id];
+    if (live[id] && node.op->topic.value == Topic::space && node.op->spansGrids) reached[id] = node.origin;
+    if (!reached[id] || !liesOnGrid(node.type.kind)) continue;
+    for (const NodeId operand : node.operands) reached[operand] = reached[id];
+    if (const std::optional<InputId> input = inputIn(node.payload))
+      byInput[static_cast<std::size_t>(*input)] = reached[id];
+  }
+  return byInput;
+}
+
+}  // namespace
+
+Placement::Placement(const Program& program, const Inputs& inputs, const std::vector<double>& spacing, Report& report)
+    : program_(program), inputs_(inputs), spacing_(spacing), warnings_(report.warnings), members_(inputs.size()) {
+  const std::vector<std::optional<Origin>> resamples = resamplesOfInputs(program);
+  std::map<std::filesystem::path, std::size_t> firstLoadOf;
+  // A bare array takes the grid of a file, whichever of them comes first.
+  for (const bool bare : {false, true}) {
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+      if (inputs.header(input).channels == 0 || isBare(input) != bare) continue;
+      const auto [first, isNew] = firstLoadOf.try_emplace(program.loads[input].path, input);
+      if (isNew || first->first.empty()) {
+        place(input, resamples[input]);
+      } else {
+        members_[input] = members_[first->second];
+      }
+    }
+  }
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    if (inputs.header(input).channels == 0) continue;
+    const GridId grid = members_[input].grid;
+    if (report.inputs.empty()) firstGrid_ = grid;
+    if (!members_[input].order) firsts_[grid] = std::min(firsts_[grid], input);
+    report.inputs.push_back(
+        {program.loads[input].name, program.loads[input].path.string(),
+         isBare(input) ? grids_[grid] : withSpacing(inputs.header(input).grid, spacing).squeezed()});
+  }
+  if (grids_.empty()) grids_.push_back({Grid::plane(1, 1)});
+}
+
+bool Placement::isBare(std::size_t input) const {
+  const ImageHeader& header = inputs_.header(input);
+  return program_.loads[input].path.empty() && !hasPlace(header) &&
+         header.grid == Grid{header.grid.dimension, header.grid.size};
+}
+
+void Placement::place(std::size_t input, std::optional<Origin> resampledAt) {
+  const ImageHeader& header = inputs_.header(input);
+  const std::string title = program_.loads[input].title();
+  if (resampledAt && !hasPlace(header) && !isBare(input)) {
+    throw program_.errorAt(*resampledAt, fmt::format("resample: {} has no place in space", title));
+  }
+  for (GridId grid = 0; grid < grids_.size(); ++grid) {
+    if (join(input, grid, resampledAt.has_value())) return;
+  }
+  members_[input].grid = static_cast<GridId>(grids_.size());
+  PlacedGrid& own = grids_.emplace_back(PlacedGrid{withSpacing(header.grid, spacing_).squeezed(), {}, title});
+  if (hasPlace(header)) own.place = spacing_.empty() ? placesOf(header)[0] : Affine::of(own);
+  owners_.push_back(input);
+  firsts_.push_back(input);
+}
+
+bool Placement::join(std::size_t input, GridId grid, bool isResampled) {
+  const ImageHeader &mine = inputs_.header(input), &theirs = inputs_.header(owners_[grid]);
+  const Grid from = mine.grid.squeezed(), to = theirs.grid.squeezed();
+  const std::string title = program_.loads[input].title(), &owner = grids_[grid].source;
+  members_[input] = {grid};
+  if (!hasPlace(mine) || !hasPlace(theirs)) {
+    if (from.size != to.size) return false;
+    const auto isClose = [](double a, double b) { return std::abs(a - b) <= 1e-5 * a; };
+    const auto spacingOf = [](const Grid& flat) { return std::span(flat.spacing).first(flat.dimension); };
+    // A spacing of 1 is most often none at all, so losing it is no news.
+    const bool losesSpacing = !std::ranges::equal(spacingOf(from), spacingOf(to), isClose) &&
+                              std::ranges::count(spacingOf(from), 1) < from.dimension;
+    if (losesSpacing && spacing_.empty())
+      warnings_.push_back(fmt::format("{} has another spacing than {}, whose geometry is used", title, owner));
+    return true;
+  }
+  const std::vector<Affine> places = placesOf(mine), others = placesOf(theirs);
+  for (const Affine& place : places) {
+    if (std::ranges::any_of(others,
+                            [&](const Affine& other) { return matchCentres(from, place, to, other) == AxisOrder(); }))
+      return true;
+  }
+  if ((members_[input].order = matchCentres(from, places[0], to, others[0]))) {
+    warnings_.push_back(fmt::format("{} is stored as {} and {} as {}, so its voxels are reordered to match", title,
+                                    orientationOf(places[0]), owner, orientationOf(others[0])));
+    return true;
+  }
+  if (from.size != to.size || isResampled) return false;
+  warnings_.push_back(
+      fmt::format("{} lies in another physical space (spacing, origin or direction) than {}, whose geometry is used: "
+                  "its voxels are taken by index; resample(p, like) would take them by place",
+                  title, owner));
+  return true;
+}
+
+Image Placement::placed(const Image& image, GridId grid, bool keepsAxes) const {
+  const Grid& flat = grids_[grid];
+  const Grid& shape = keepsAxes ? inputs_.header(firsts_[grid]).grid : flat;
+  const ImageNotes& source = inputs_.header(owners_[grid]).notes;
+  const auto carried = [&](NiftiForm form) {
+    form.grid = withAxesOf(shape, form.grid.squeezed());
+    return form.code > 0 && spacing_.empty() ? form : NiftiForm();
+  };
+  const Image moved = image.withGrid(withAxesOf(shape, flat));
+  ImageNotes notes = moved.notes();
+  notes.placed = grids_[grid].place.has_value();
+  notes.sform = carried(source.sform);
+  notes.qform = carried(source.qform);
+  return moved.withNotes(std::move(notes));
+}
+
+}  // namespace voxql

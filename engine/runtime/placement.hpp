@@ -1,0 +1,44 @@
+#pragma once
+
+#include "runtime/inputs.hpp"
+
+namespace voxql {
+
+/// Which grid each input lies on; docs/space.md has the rules.
+class Placement {
+ public:
+  struct Member {
+    GridId grid = 0;
+    /// If its voxels must be reordered to lie there.
+    std::optional<AxisOrder> order;
+  };
+
+  /// Waits for the headers, and adds the inputs and any warnings to the report. `spacing` is as for `--spacing`.
+  Placement(const Program& program, const Inputs& inputs, const std::vector<double>& spacing, Report& report);
+
+  /// Never empty.
+  const std::vector<PlacedGrid>& grids() const { return grids_; }
+  GridId firstGrid() const { return firstGrid_; }
+  const Member& of(std::size_t input) const { return members_[input]; }
+
+  /// Gives a result the geometry of its grid: squeezed, or with the axes of the grid's first input.
+  Image placed(const Image& image, GridId grid, bool keepsAxes) const;
+
+ private:
+  void place(std::size_t input, std::optional<Origin> resampledAt);
+  /// Whether the input fits the grid, which it then joins.
+  bool join(std::size_t input, GridId grid, bool isResampled);
+  bool isBare(std::size_t input) const;
+
+  const Program& program_;
+  const Inputs& inputs_;
+  const std::vector<double>& spacing_;
+  std::vector<std::string>& warnings_;
+  std::vector<Member> members_;
+  std::vector<PlacedGrid> grids_;
+  /// By grid: the input that it came from, and the first that lies on it.
+  std::vector<std::size_t> owners_, firsts_;
+  GridId firstGrid_ = 0;
+};
+
+}  // namespace voxql

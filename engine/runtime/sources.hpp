@@ -1,0 +1,59 @@
+#pragma once
+
+#include "passes/plan.hpp"
+#include "runtime/engine.hpp"
+#include "runtime/placement.hpp"
+
+namespace voxql {
+
+/// A run's inputs on their grids, and on the device as far as the run asks for them.
+class Sources {
+ public:
+  /// With `recognises`, an input that an earlier run had gets the same identity.
+  Sources(Engine& engine, const Program& program, const Inputs& inputs, const Placement& placement, bool recognises);
+
+  InputShape shapeOf(std::size_t input) const;
+  /// Equal only where a node that reads an input would read the same voxels.
+  std::uint64_t identityOf(const Node& reader);
+  /// Puts on the device the inputs whose channels these steps read, but for series.
+  void uploadFor(const Plan& plan);
+  /// Notes the kernels that reading the inputs will take.
+  void record(Queue& recorder, const Plan& plan) const;
+
+  /// A series has only its last frame on the device.
+  std::shared_ptr<Resident> channel(InputId input, double frame, double channel);
+  Field labels(InputId input, double frame);
+  /// In memory that may be handed on. Without a frame, a whole series.
+  Image imageOf(InputId input, std::optional<double> frame);
+
+  /// Of what reading the voxels changed.
+  std::vector<std::string> warnings(const Plan& plan) const;
+  /// Spent in waiting for files and in uploads, outside evaluations.
+  double milliseconds() const { return milliseconds_; }
+
+ private:
+  struct State {
+    Image onHost;
+    std::shared_ptr<ResidentImage> resident;
+    std::size_t frame = 0;
+    std::uint64_t identityOnHost = 0;
+    bool hadNonFinite = false, hadRounded = false, hasWideLabels = false;
+  };
+
+  const Image& onHost(std::size_t input);
+  const ResidentImage& onDevice(std::size_t input, std::size_t frame = 0);
+  const ResidentImage& uploadTimed(std::size_t input);
+  std::size_t frameOf(std::size_t input, double number) const;
+  /// Of one frame, as it will be uploaded.
+  ImageHeader headerOf(std::size_t input) const;
+
+  Engine& engine_;
+  const Program& program_;
+  const Inputs& inputs_;
+  const Placement& placement_;
+  bool recognises_;
+  std::vector<State> states_;
+  double milliseconds_ = 0;
+};
+
+}  // namespace voxql
