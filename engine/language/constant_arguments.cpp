@@ -14,7 +14,7 @@ void checkConstantArguments(Program& program) {
         if (const std::optional<double> value = constants[node[index]]) node.op->check(index, *value);
       }
     } catch (const ArgumentError& error) {
-      return program.errors.push_back(program.errorAt(node.origin, error.cause()));
+      return program.errors.push_back(program.errorAt(NodeError{node.origin, error.cause(), error.isNamed}));
     }
   }
 }

@@ -18,7 +18,8 @@ std::vector<Overload> entriesOf(const TopicText& topic) {
       entries.push_back(overload);
     }
   }
-  std::ranges::stable_sort(entries, {}, &Overload::names);
+  std::ranges::stable_sort(
+      entries, {}, [](const Overload& entry) { return std::pair(entry.names, entry.signature.parameters().size()); });
   return entries;
 }
 

@@ -29,7 +29,11 @@ constexpr TopicText topicTexts[] = {
     {Topic::models, "Models and colour"},
     {Topic::adjacency, "Adjacency and components",
      "Voxels that share a face, an edge or a corner are neighbours: 8 in 2D and 26 in 3D. A component is a largest set "
-     "of voxels joined through neighbours. In raster order x varies fastest, then y, then z."},
+     "of voxels joined through neighbours. In raster order x varies fastest, then y, then z. A last argument n chooses "
+     "the "
+     "neighbours: the 6 that share a face, the 18 that share a face or an edge, all 26, or 4 or 8 within each z slice "
+     "by "
+     "itself. In 2D, 6 means 4, and 18 and 26 mean 8."},
     {Topic::distances, "Distances",
      "Distances are exact, Euclidean and in mm, between the centres of voxels. With no voxel to measure to, their size "
      "is 1.8446743e19."},

@@ -23,6 +23,8 @@ constexpr Demand atLeastOne{"1 or more", [](double k) { return k >= 1; }};
 constexpr Demand positive{"positive", [](double k) { return k > 0; }};
 constexpr Demand notNegative{"0 or more", [](double k) { return k >= 0; }};
 constexpr Demand percent{"from 0 to 100", [](double k) { return k >= 0 && k <= 100; }};
+constexpr Demand connectivity{"4, 6, 8, 18 or 26",
+                              [](double n) { return n == 4 || n == 6 || n == 8 || n == 18 || n == 26; }};
 }  // namespace mustBe
 
 /// For a number that sets a size or a count of steps. Only such numbers come to the host during a run.

@@ -35,13 +35,18 @@ const ArgumentRule* Operator::ruleFor(std::size_t operand) const {
   return found == rules.end() ? nullptr : &*found;
 }
 
-void Operator::check(std::size_t operand, double value) const {
+std::string Operator::faultOf(std::size_t operand, double value) const {
   const ArgumentRule* const rule = ruleFor(operand);
-  if (rule == nullptr) return;
-  if (!rule->demand.holds(value)) refuse(operand, fmt::format("must be {}, but is {}", rule->demand.text, value));
-  if (rule->limit > 0 && value > static_cast<double>(rule->limit)) {
-    refuse(operand, fmt::format("is {}, which is past the limit of {}", value, rule->limit));
-  }
+  if (rule == nullptr) return "";
+  if (!rule->demand.holds(value)) return fmt::format("must be {}, but is {}", rule->demand.text, value);
+  const bool isTooLarge = rule->limit > 0 && value > static_cast<double>(rule->limit);
+  return isTooLarge ? fmt::format("is {}, which is past the limit of {}", value, rule->limit) : "";
+}
+
+void Operator::check(std::size_t operand, double value) const {
+  const std::string fault = faultOf(operand, value);
+  if (fault.empty()) return;
+  throw ArgumentError(fmt::format("the argument `{}` {}", signature.parameters()[operand].name, fault));
 }
 
 void Operator::refuse(std::size_t operand, const std::string& complaint) const {

@@ -88,7 +88,13 @@ struct Operator {
   /// Whether the host needs the value of that operand, if it is a number.
   bool needsValueOf(std::size_t operand) const { return !lower.usesDevice() || ruleFor(operand) != nullptr; }
   const ArgumentRule* ruleFor(std::size_t operand) const;
-  /// Throws ArgumentError unless `value` meets the operand's rule.
+  /// Whether the operand's value is known, and meets its rule. Else the run must check it.
+  bool admits(std::size_t operand, std::optional<double> value) const {
+    return value && faultOf(operand, *value).empty();
+  }
+  /// How `value` breaks the operand's rule; empty if it does not.
+  std::string faultOf(std::size_t operand, double value) const;
+  /// Throws ArgumentError, in the name that the user called, unless `value` meets the operand's rule.
   void check(std::size_t operand, double value) const;
   /// Throws ArgumentError: "<operator>: <argument> <complaint>".
   [[noreturn]] void refuse(std::size_t operand, const std::string& complaint) const;

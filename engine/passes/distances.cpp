@@ -15,7 +15,7 @@ namespace {
 
 bool isDistance(Term image) { return image.is(dt) || image.is(pdt) || (image.is(abs) && image[0].is(dt)); }
 Term without(Term a, Term b) { return maskAnd(a, negation(b)); }
-Term rimOf(Term mask) { return maskAnd(mask, near(negation(mask))); }
+Term rimOf(Term mask) { return maskAnd(mask, near(negation(mask), mask.literal(allNeighbours))); }
 /// Full unless the limit is NaN, with which only `!=` holds.
 Term whereNumber(Term limit) { return fillMask(equal(limit, limit)); }
 

@@ -31,13 +31,13 @@ class FormulaWriter {
       const bool whole = image != noNode && !isInside_(image) && graph_[image].type.storage < Storage::float32;
       functions_ += fmt::format("#define WHOLE_FORMULA {:d}\n", whole);
       functions_ += fmt::format(
-          "#define BORDER (border_bits(grid, place_of(grid, at / 4)) >> 8 * (at % 4))\n"
+          "#define BORDER(grid) (border_bits(grid, place_of(grid, at / 4)) >> 8 * (at % 4))\n"
           "INLINE Octet formula(const Grid grid, const uint at FORMULA_PARAMETERS) {{\n"
           "{}  const Octet result = {{as_float8({}), {}}};\n  return result;\n}}\n",
           body.statements, value, bits);
     }
     const std::string forWords =
-        fmt::format("#define BORDER border_words(grid, at)\n#define HAS_NEAR {:d}\n", nearCount_ > 0);
+        fmt::format("#define BORDER(grid) border_words(grid, at)\n#define HAS_NEAR {:d}\n", nearCount_ > 0);
     formula_.source = signature() + (formula_.onWords ? forWords : "") + functions_;
     return std::move(formula_);
   }
@@ -80,14 +80,18 @@ class FormulaWriter {
     return formula_.onWords ? fmt::format("load_words(in{}, at.word)", index) : fmt::format("in{}[at]", index);
   }
 
-  /// Its code defines the function {0} from the function {1}, which gives its operand at any word.
+  /// Its code defines the function {0} from the function {1}, which gives its operand at any word. The
+  /// connectivity {2} is part of the code where it can be, so that the rows which it leaves out cost nothing.
   std::string neighbourhood(const Node& node) {
     Body inner;
     const std::string result = expression(inner, node[0]);
     const int index = nearCount_++;
     addWordFunction(fmt::format("chain{}", index), inner, result);
+    const std::optional<double> n = numberIn(graph_[node[1]].payload);
+    const std::string connectivity =
+        node.op->admits(1, n) ? fmt::format("{:.0f}", n.value_or(0)) : exactNumber(node[1]);
     functions_ += fmt::format(fmt::runtime(node.op->lower.code.onVoxels), fmt::format("near{}", index),
-                              fmt::format("chain{}", index)) +
+                              fmt::format("chain{}", index), connectivity) +
                   "\n";
     return fmt::format("near{}(grid, at FORMULA_ARGUMENTS)", index);
   }

@@ -136,6 +136,9 @@ class Fuser {
   bool mayJoin(NodeId id) const {
     const FusionState& state = states_[id];
     if (state.mustBeStored || !isFormulaPart(graph_[id])) return false;
+    // Only a step's own arguments are checked as it runs.
+    const Node& node = graph_[id];
+    if (roleOf(node) == Role::neighbourhood && !node.op->admits(1, numberIn(graph_[node[1]].payload))) return false;
     // What does not change from turn to turn stays out of a loop's kernels.
     if (graph_[id].variables.size() != graph_[state.head].variables.size()) return false;
     const KernelGroup& group = groups_[state.head];

@@ -71,12 +71,17 @@ INLINE uint3 contacts(const Row own, const Row other) {
 // The contacts with a diagonal row that a voxel of this row, which lies between the two, makes needless.
 INLINE uint3 bridged_by(const Row row) { return row.bits | (uint3)(row.left | row.right, row.left, row.right); }
 
-KERNEL merge_labels(const Grid grid, global const uint* restrict mask, global uint* parents) {
+// With n neighbours. No contact is dropped for the sake of others that n lacks.
+KERNEL merge_labels(const Grid grid, global const uint* restrict mask, const uint n, global uint* parents) {
+  // Which contacts count with a row that shares a face with this one, and with a diagonal row.
+  const uint3 acrossFace = (uint3)(~0u, (uint2)(n > 6 ? ~0u : 0)),
+              acrossEdge = (uint3)(n > 8 ? ~0u : 0, (uint2)(n == 26 ? ~0u : 0));
+  const bool joinsSlices = n != 4 && n != 8;
   FOR_EACH(word, grid.words) {
     if (mask[word] == 0) continue;
     const Place at = place_of(grid, word);
     const uint row = grid.rowWords, slice = row * grid.height;
-    const bool hasUp = at.y > 0, hasBack = at.z > 0, hasDown = hasBack && at.y + 1 < grid.height;
+    const bool hasUp = at.y > 0, hasBack = joinsSlices && at.z > 0, hasDown = hasBack && at.y + 1 < grid.height;
     const Row own = row_at(grid, mask, word, at.column, true);
     const Row up = row_at(grid, mask, word - row, at.column, hasUp);
     const Row down = row_at(grid, mask, word + row, at.column, hasDown);
@@ -84,11 +89,11 @@ KERNEL merge_labels(const Grid grid, global const uint* restrict mask, global ui
     const Row backUp = row_at(grid, mask, word - slice - row, at.column, hasBack && hasUp);
     const Row backDown = row_at(grid, mask, word - slice + row, at.column, hasDown);
 
-    uint3 first = contacts(own, up);
+    uint3 first = contacts(own, up) & acrossFace;
     // Two voxels whose upper neighbours are both set are joined through those.
-    uint3 second = contacts(own, back) & (uint3)(~(up.bits & backUp.bits), ~0u, ~0u);
-    uint3 third = contacts(own, backUp) & ~(bridged_by(up) | bridged_by(back));
-    uint3 fourth = contacts(own, backDown) & ~(bridged_by(down) | bridged_by(back));
+    uint3 second = contacts(own, back) & acrossFace & (uint3)(~(up.bits & backUp.bits), ~0u, ~0u);
+    uint3 third = contacts(own, backUp) & acrossEdge & ~(bridged_by(up) | bridged_by(back));
+    uint3 fourth = contacts(own, backDown) & acrossEdge & ~(bridged_by(down) | bridged_by(back));
 
     // One loop serves all four rows, so that the work-items of a GPU stay in step.
     uint remaining = 3;
@@ -102,7 +107,7 @@ KERNEL merge_labels(const Grid grid, global const uint* restrict mask, global ui
       if ((first.x | first.y | first.z) == 0) break;
       const int side = first.x != 0 ? 0 : first.y != 0 ? -1 : 1;
       const uint bit = lowest_bit(side == 0 ? first.x : side < 0 ? first.y : first.z);
-      first ^= (uint3)(side == 0, side < 0, side > 0) << bit;
+      first ^= (uint3)(side == 0, side<0, side> 0) << bit;
       const int across = (int)bit + side;
       const uint node = across < 0    ? node_at(other.word - 1, other.previous, 31)
                         : across > 31 ? 16 * (other.word + 1)

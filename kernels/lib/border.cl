@@ -1,3 +1,9 @@
+// A grid on which no slice is first or last.
+INLINE Grid one_slice(Grid grid) {
+  grid.depth = 1;
+  return grid;
+}
+
 // The voxels of a word that are first or last along some axis. The padding is not masked.
 INLINE uint border_bits(const Grid grid, const Place at) {
   const bool endRow = at.y == 0 || at.y + 1 == grid.height;

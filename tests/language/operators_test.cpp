@@ -18,7 +18,7 @@ Program withValue(const std::string& expression, ValueKind kind) {
 
 std::string sampleOf(ValueKind kind) {
   switch (kind) {
-    case ValueKind::number: return "2";
+    case ValueKind::number: return "4";
     case ValueKind::boolean: return "true";
     case ValueKind::mask: return "border";
     case ValueKind::image: return "x";

@@ -17,7 +17,16 @@ struct ArgumentCase {
 std::vector<ArgumentCase> argumentCases() {
   const std::vector<std::string> notCounts{"-1", "1.5", "0 ./. 0", "volume(a) ./. 7"};
   const std::vector<std::string> notBins{"0", "-3", "0.5", "0 ./. 0", "volume(!a)"};
+  const std::vector<std::string> notConnectivities{"7", "6.5", "0 ./. 0", "volume(a)"};
   return {
+      {"near", "`n`", "volume(near(a, {}) & a)", notConnectivities},
+      {"near", "`n`", "if(volume(a) > 0, volume(near(tt, {}) & a), 0)", notConnectivities},
+      {"interior", "`n`", "volume(interior(a, {}))", notConnectivities},
+      {"through", "`n`", "volume(through(a, a, {}))", notConnectivities},
+      {"maxvol", "`n`", "volume(maxvol(tt, {}))", notConnectivities},
+      {"components", "`n`", "components(a, {})", notConnectivities},
+      {"fillHoles", "`n`", "volume(fillHoles(a, {}))", notConnectivities},
+      {"regions", "`n`", "length(regions(a, {}))", notConnectivities},
       {"median", "radius", "max(median(u, {}))", notCounts, "50", "51"},
       {"median", "radius", "max(red(median(uModel, {})))", notCounts, "50", "1 ./. 0"},
       {"meanFilter", "radius", "max(meanFilter(u, {}))", notCounts, "4096", "4097"},

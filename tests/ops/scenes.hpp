@@ -79,6 +79,18 @@ void forEachInBox(const Grid& grid, Point centre, Point reach, Function visit) {
   }
 }
 
+constexpr int connectivities[] = {4, 6, 8, 18, 26};
+
+/// Visits a voxel, and those of its n neighbours that are in the image.
+template <typename Function>
+void forEachNear(const Grid& grid, Point centre, int n, Function visit) {
+  const int mostAxes = n <= 6 ? 1 : n <= 18 ? 2 : 3;
+  forEachInBox(grid, centre, {1, 1, n == 4 || n == 8 ? 0 : 1}, [&](Point at) {
+    const int axes = (at[0] != centre[0]) + (at[1] != centre[1]) + (at[2] != centre[2]);
+    if (axes <= mostAxes && contains(grid, at)) visit(at);
+  });
+}
+
 /// Values over the type's whole range; for float32, fractions of both signs.
 Voxels randomVoxels(const Grid& grid, VoxelType type, unsigned seed);
 /// Whole numbers from `low` to `high`.

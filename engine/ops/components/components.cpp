@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/limits.hpp"
+#include "ops/morphology/near.hpp"
 #include "ops/statistics/statistics.hpp"
 #include "ops/voxelwise/voxelwise.hpp"
 
@@ -10,17 +11,17 @@ namespace {
 /// See kernels/components/runs.cl.
 constexpr std::uint32_t runsInWord = 16;
 
-Buffer labelMask(const Call& call, const Buffer& mask) {
-  Buffer labels = call.queue.allocate((runsInWord + 1) * call.layout.maskBytes());
-  for (const char* kernel : {"start_labels", "merge_labels", "flatten_labels"}) {
-    call.launchOver({"components/label", kernel}, call.layout.words, {call.layout, mask, labels});
-  }
-  return labels;
-}
-
-/// The labelling of a mask operand: the next operand where a pass has shared one, else a new one.
+/// Of a mask operand, which n follows. A pass may have shared the labelling, as the operand after that.
 Buffer labelsOf(const Call& call, std::size_t operand) {
-  return call.operands.size() > operand + 1 ? call[operand + 1].buffer : labelMask(call, call[operand].buffer);
+  if (call.operands.size() > operand + 2) return call[operand + 2].buffer;
+  const Buffer& mask = call[operand].buffer;
+  const auto n = static_cast<std::uint32_t>(call[operand + 1].value);
+  Buffer labels = call.queue.allocate((runsInWord + 1) * call.layout.maskBytes());
+  const Kernel start{"components/label", "start_labels"};
+  call.launchOver(start, call.layout.words, {call.layout, mask, labels});
+  call.launchOver(start.named("merge_labels"), call.layout.words, {call.layout, mask, n, labels});
+  call.launchOver(start.named("flatten_labels"), call.layout.words, {call.layout, mask, labels});
+  return labels;
 }
 
 Buffer rootsBeforeEachWord(const Call& call, const Buffer& labels) {
@@ -45,7 +46,8 @@ Field paintComponents(const Call& call, const Buffer& labels, const Buffer& tabl
 void requireExactLabels(const Call& call, const Buffer& rootsBefore) {
   const auto halved = [&call](std::size_t axis) { return (call.grid.size[axis] + 1) / 2; };
   // Only a grid with room for that many components has to wait for the count.
-  if (halved(0) * halved(1) * halved(2) <= limits::label) return;
+  if (halved(0) * (call[1].value == allNeighbours ? halved(1) * halved(2) : call.layout.rows()) <= limits::label)
+    return;
   std::uint32_t count = 0;
   call.queue.read(rootsBefore, std::as_writable_bytes(std::span(&count, 1)), call.layout.maskBytes());
   if (count > limits::label) {
@@ -56,20 +58,22 @@ void requireExactLabels(const Call& call, const Buffer& rootsBefore) {
 
 const Operator label{
     .names = "label",
-    .signature = "(a: mask) -> labelling",
+    .signature = "(a: mask, n: number) -> labelling",
     .topic = Topic::internal,
     .help = "The component of each run of voxels.",
-    .lower = [](const Call& call) { return Field{labelMask(call, call[0].buffer)}; },
+    .rules = {{"n", mustBe::connectivity}},
+    .lower = [](const Call& call) { return Field{labelsOf(call, 0)}; },
 };
 
-/// Gives an operator the labelling of its last operand as one more.
+/// Gives an operator the labelling of its last two operands as one more.
 Term withLabelling(Term term) {
   std::vector<Term> operands = term.operands();
-  operands.push_back(label(operands.back()));
+  operands.push_back(label(operands.rbegin()[1], operands.back()));
   return (*term.node().op)(operands);
 }
 
 Term simplifyThrough(Term term) {
+  if (!hasSoundConnectivity(term)) return term;
   const Term target = term[0], via = term[1];
   if (target == via || filling(target) == 1 || filling(via) == 0) return via;
   return filling(target) == 0 ? target : term;
@@ -79,9 +83,10 @@ Term simplifyThrough(Term term) {
 
 const Operator through{
     .names = "through",
-    .signature = "(target: mask, via: mask) -> mask",
+    .signature = "(target: mask, via: mask, n: number) -> mask",
     .topic = Topic::adjacency,
-    .help = "The components of via that hold a voxel of target.",
+    .help = "The same, by n.",
+    .rules = {{"n", mustBe::connectivity}},
     .simplify = simplifyThrough,
     .share = withLabelling,
     .lower = [](const Call& call) -> Field {
@@ -98,9 +103,10 @@ const Operator through{
 
 const Operator lcc{
     .names = "lcc",
-    .signature = "(a: mask) -> image",
+    .signature = "(a: mask, n: number) -> image",
     .topic = Topic::adjacency,
-    .help = "Component labels from 1, in raster order of first voxels; 0 outside a.",
+    .help = "The same, by n.",
+    .rules = {{"n", mustBe::connectivity}},
     .share = withLabelling,
     .lower = [](const Call& call) -> Field {
       const Buffer labels = labelsOf(call, 0);
@@ -112,9 +118,10 @@ const Operator lcc{
 
 const Operator labelsOfMask{
     .names = "labels",
-    .signature = "(a: mask) -> labels",
+    .signature = "(a: mask, n: number) -> labels",
     .topic = Topic::labels,
-    .help = "Its components, numbered as by lcc.",
+    .help = "Its components by n, numbered as by lcc.",
+    .rules = {{"n", mustBe::connectivity}},
     .share = withLabelling,
     .lower = [](const Call& call) -> Field {
       const Buffer labels = labelsOf(call, 0);
@@ -124,9 +131,10 @@ const Operator labelsOfMask{
 
 const Operator components{
     .names = "components",
-    .signature = "(a: mask) -> number",
+    .signature = "(a: mask, n: number) -> number",
     .topic = Topic::adjacency,
-    .help = "The number of components.",
+    .help = "The same, by n.",
+    .rules = {{"n", mustBe::connectivity}},
     .share = withLabelling,
     .lower = [](const Call& call) -> Field {
       const Buffer rootsBefore = rootsBeforeEachWord(call, labelsOf(call, 0));
@@ -138,10 +146,11 @@ const Operator components{
 
 const Operator maxvol{
     .names = "maxvol",
-    .signature = "(a: mask) -> mask",
+    .signature = "(a: mask, n: number) -> mask",
     .topic = Topic::adjacency,
-    .help = "The largest component, or all that tie for it.",
-    .simplify = [](Term term) { return term[0].is(fillMask) ? term[0] : term; },
+    .help = "The same, by n.",
+    .rules = {{"n", mustBe::connectivity}},
+    .simplify = [](Term term) { return term[0].is(fillMask) && hasSoundConnectivity(term) ? term[0] : term; },
     .share = withLabelling,
     .lower = [](const Call& call) -> Field {
       const Buffer labels = labelsOf(call, 0);
@@ -155,14 +164,63 @@ const Operator maxvol{
 
 const Operator componentVolume{
     .names = "componentVolume",
-    .signature = "(a: mask) -> image",
+    .signature = "(a: mask, n: number) -> image",
     .topic = Topic::adjacency,
-    .help = "The number of voxels in each voxel's component; 0 outside a.",
+    .help = "The same, by n.",
+    .rules = {{"n", mustBe::connectivity}},
     .share = withLabelling,
     .lower = [](const Call& call) -> Field {
       const Buffer labels = labelsOf(call, 0);
       return paintComponents(call, labels, sizesOf(call, labels), true);
     },
+};
+
+const Operator throughByAll{
+    .names = "through",
+    .signature = "(target: mask, via: mask) -> mask",
+    .topic = Topic::adjacency,
+    .help = "The components of via that hold a voxel of target.",
+    .lower = expansion(withAllNeighbours<through>),
+};
+
+const Operator lccByAll{
+    .names = "lcc",
+    .signature = "(a: mask) -> image",
+    .topic = Topic::adjacency,
+    .help = "Component labels from 1, in raster order of first voxels; 0 outside a.",
+    .lower = expansion(withAllNeighbours<lcc>),
+};
+
+const Operator labelsOfMaskByAll{
+    .names = "labels",
+    .signature = "(a: mask) -> labels",
+    .topic = Topic::labels,
+    .help = "Its components, numbered as by lcc.",
+    .lower = expansion(withAllNeighbours<labelsOfMask>),
+};
+
+const Operator componentsByAll{
+    .names = "components",
+    .signature = "(a: mask) -> number",
+    .topic = Topic::adjacency,
+    .help = "The number of components.",
+    .lower = expansion(withAllNeighbours<components>),
+};
+
+const Operator maxvolByAll{
+    .names = "maxvol",
+    .signature = "(a: mask) -> mask",
+    .topic = Topic::adjacency,
+    .help = "The largest component, or all that tie for it.",
+    .lower = expansion(withAllNeighbours<maxvol>),
+};
+
+const Operator componentVolumeByAll{
+    .names = "componentVolume",
+    .signature = "(a: mask) -> image",
+    .topic = Topic::adjacency,
+    .help = "The number of voxels in each voxel's component; 0 outside a.",
+    .lower = expansion(withAllNeighbours<componentVolume>),
 };
 
 }  // namespace voxql::ops

@@ -6,11 +6,28 @@ namespace voxql::ops {
 
 const Operator near{
     .names = "near N",
+    .signature = "(a: mask, n: number) -> mask",
+    .topic = Topic::adjacency,
+    .help = "a and its neighbours, by n.",
+    .rules = {{"n", mustBe::connectivity}},
+    .simplify = [](Term term) { return term[0].is(fillMask) && hasSoundConnectivity(term) ? term[0] : term; },
+    .lower = formulaPart(Role::neighbourhood, "DEFINE_NEAR({0}, {1}, {2})"),
+};
+
+const Operator nearByAll{
+    .names = "near N",
     .signature = "(a: mask) -> mask",
     .topic = Topic::adjacency,
     .help = "a and its neighbours.",
-    .simplify = [](Term term) { return term[0].is(fillMask) ? term[0] : term; },
-    .lower = formulaPart(Role::neighbourhood, "DEFINE_NEAR({0}, {1})"),
+    .lower = expansion(withAllNeighbours<near>),
+};
+
+const Operator sliceBorder{
+    .names = "sliceBorder",
+    .signature = "() -> mask",
+    .topic = Topic::library,
+    .help = "The voxels that are first or last along x or y.",
+    .lower = formulaPart(Role::words, "BORDER(one_slice(grid))"),
 };
 
 const Operator neighbours{

@@ -29,7 +29,7 @@ const Operator border{
     .signature = "() -> mask",
     .topic = Topic::logic,
     .help = "The voxels that are first or last along some axis.",
-    .lower = formulaPart(Role::words, "BORDER"),
+    .lower = formulaPart(Role::words, "BORDER(grid)"),
 };
 
 const Operator maskAnd{

@@ -9,11 +9,11 @@ struct Flooded {
   std::vector<std::size_t> sizes{0};
 };
 
-Flooded floodFill(const Grid& grid, const Voxels& mask) {
+Flooded floodFill(const Grid& grid, const Voxels& mask, int n) {
   Flooded found{std::vector<std::size_t>(mask.size(), 0)};
   std::vector<Point> waiting;
   const auto reach = [&](Point at) {
-    if (!contains(grid, at) || mask[indexOf(grid, at)] == 0 || found.labels[indexOf(grid, at)] != 0) return;
+    if (mask[indexOf(grid, at)] == 0 || found.labels[indexOf(grid, at)] != 0) return;
     found.labels[indexOf(grid, at)] = found.sizes.size() - 1;
     ++found.sizes.back();
     waiting.push_back(at);
@@ -24,18 +24,32 @@ Flooded floodFill(const Grid& grid, const Voxels& mask) {
     for (reach(pointOf(grid, seed)); !waiting.empty();) {
       const Point next = waiting.back();
       waiting.pop_back();
-      forEachInBox(grid, next, {1, 1, 1}, reach);
+      forEachNear(grid, next, n, reach);
     }
   }
   return found;
 }
 
-void checkComponents(const Grid& grid, const std::vector<NamedMask>& masks, bool optimize = true) {
+Voxels withHolesFilled(const Grid& grid, const Voxels& mask, int n) {
+  const Flooded outside = floodFill(grid, inverted(mask), n);
+  std::vector<bool> isOpen(outside.sizes.size());
+  for (std::size_t index = 0; index < mask.size(); ++index) {
+    const Point at = pointOf(grid, index);
+    for (int axis = 0; axis < (n == 4 || n == 8 ? 2 : grid.dimension); ++axis) {
+      if (at[axis] == 0 || at[axis] + 1 == lengthOf(grid, axis)) isOpen[outside.labels[index]] = true;
+    }
+  }
+  return byIndex(grid, [&](std::size_t i) { return mask[i] != 0 || !isOpen[outside.labels[i]]; });
+}
+
+/// Without `n`, of the forms that have no such argument.
+void checkComponents(const Grid& grid, const std::vector<NamedMask>& masks, bool optimize = true,
+                     std::optional<int> n = {}) {
   const Voxels target = noiseMask(grid, 0.02, 51);
   Trial trial(grid);
   trial.bindMask("target", target);
   for (const auto& [name, mask] : masks) {
-    const Flooded found = floodFill(grid, mask);
+    const Flooded found = floodFill(grid, mask, n.value_or(26));
     const std::size_t largest = std::ranges::max(found.sizes);
     std::vector<bool> hit(found.sizes.size());
     for (std::size_t index = 0; index < mask.size(); ++index) {
@@ -43,13 +57,19 @@ void checkComponents(const Grid& grid, const std::vector<NamedMask>& masks, bool
     }
     const auto sizeAt = [&](std::size_t i) { return found.sizes[found.labels[i]]; };
     trial.bindMask(name, mask);
-    trial.expect(fmt::format("lcc({})", name), byIndex(grid, [&](std::size_t i) { return found.labels[i]; }));
-    trial.expectNumber(fmt::format("components({})", name), static_cast<double>(found.sizes.size() - 1));
-    trial.expect(fmt::format("componentVolume({})", name), byIndex(grid, sizeAt));
-    trial.expect(fmt::format("maxvol({})", name),
+    const std::string given = n ? fmt::format("{}, {}", name, *n) : name;
+    const Voxels labels = byIndex(grid, [&](std::size_t i) { return found.labels[i]; });
+    const auto count = static_cast<double>(found.sizes.size() - 1);
+    trial.expect(fmt::format("lcc({})", given), labels);
+    trial.expect(fmt::format("labels({})", given), labels);
+    trial.expectNumber(fmt::format("components({})", given), count);
+    trial.expectNumber(fmt::format("length(regions({}))", given), count);
+    trial.expect(fmt::format("componentVolume({})", given), byIndex(grid, sizeAt));
+    trial.expect(fmt::format("maxvol({})", given),
                  byIndex(grid, [&](std::size_t i) { return largest > 0 && sizeAt(i) == largest; }));
-    trial.expect(fmt::format("through(target, {})", name),
+    trial.expect(fmt::format("through(target, {})", given),
                  byIndex(grid, [&](std::size_t i) -> bool { return hit[found.labels[i]]; }));
+    trial.expect(fmt::format("fillHoles({})", given), withHolesFilled(grid, mask, n.value_or(26)));
   }
   trial.run(optimize);
 }
@@ -60,9 +80,30 @@ TEST_CASE("lcc, components, componentVolume, maxvol and through") {
   for (const Grid& grid : gridsOfAllSizes()) checkComponents(grid, awkwardMasks(grid));
 }
 
+TEST_CASE("components by each connectivity") {
+  for (const Grid& grid : awkwardGrids()) {
+    std::vector<NamedMask> masks = awkwardMasks(grid);
+    // Fewer neighbours need denser noise to make winding components, and holes.
+    masks.insert(masks.end(), {{"third", noiseMask(grid, 0.3, 54)}, {"most", noiseMask(grid, 0.65, 55)}});
+    for (const int n : connectivities) checkComponents(grid, masks, true, n);
+  }
+}
+
 TEST_CASE("components with the passes off") {
   const Grid grid = awkwardGrids().back();
   checkComponents(grid, {{"noise", noiseMask(grid, 0.12, 52)}}, false);
+  checkComponents(grid, {{"noise", noiseMask(grid, 0.6, 52)}}, false, 4);
+}
+
+TEST_CASE("components by a connectivity from a loop") {
+  const Grid grid = awkwardGrids().back();
+  const Voxels mask = noiseMask(grid, 0.2, 56);
+  std::vector<double> counts;
+  for (const int n : connectivities) counts.push_back(static_cast<double>(floodFill(grid, mask, n).sizes.size() - 1));
+  Trial trial(grid);
+  trial.bindMask("a", mask);
+  trial.expectList("for n in [4, 6, 8, 18, 26] do components(a, n)", counts);
+  trial.run();
 }
 
 TEST_CASE("components along an axis of more than 65,535 voxels") {

@@ -22,7 +22,7 @@ TEST_CASE("logic that never repeats itself compiles few programs, and a chain th
 
   const Program program = compile({text, "main.imgql"}, {});
   const Plan plan =
-      makePlan(program.goalNodes(), {.written = program.graph, .grids = {Grid::plane(8, 8)}, .memoryLimit = 1 << 20});
+      makePlan(program.goalNodes(), {.written = program.graph, .grids = {{Grid::plane(8, 8)}}, .memoryLimit = 1 << 20});
   std::set<std::string> sources;
   for (const Step& step : plan.steps) {
     if (step.formula) sources.insert(step.formula->source);
