@@ -54,8 +54,7 @@ TEST_CASE("an error says what was probably meant") {
       {R"(load m = "m.nii" print "" max(m))", "intensity(m)"},
       {R"(print "" volume(x > 5 & y < 3))", "read as x > (5 & (y < 3))"},
       {R"(print "" tt)", "print needs a number, a bool, a string or a list, but was given a mask"},
-      {R"(save "a.nii" histogram(x, tt, 0, 1, 2))",
-       "save needs a mask, a number image or a model, but was given a list"},
+      {R"(save "a.nii" histogram(x, tt, 0, 1, 2))", "a list of those, or a table, but was given a list of numbers"},
       {R"(save "" tt)", "the file name is empty"},
   };
   for (const auto& [text, message] : cases) checkHolds(failure(text), message);

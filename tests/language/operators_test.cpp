@@ -4,16 +4,27 @@
 #include "compiled.hpp"
 #include "language/builtins.hpp"
 #include "language/reference.hpp"
+#include "parser/warnings.hpp"
 
 using namespace voxql;
 using namespace voxql::test;
 
 namespace {
 
-/// Prints or saves `expression`, whichever suits its kind.
+/// Prints or saves `expression`, whichever suits its kind. The only plain `list` that an operator gives is of models.
 Program withValue(const std::string& expression, ValueKind kind) {
-  return compiled(fmt::format(R"(import "RegionCalculus" load m = "m.nii" {} "a.nii" {})",
-                              holdsVoxels(kind) ? "save" : "print", expression));
+  const bool isSaved = holdsVoxels(kind) || (kind >= ValueKind::masks && kind <= ValueKind::list);
+  return compiled(
+      fmt::format(R"(import "RegionCalculus" load m = "m.nii" {} "a.nii" {})", isSaved ? "save" : "print", expression));
+}
+
+/// Of the first goal's value, as a signature calls it.
+ValueKind kindOfGoal(const Program& program) {
+  using enum ValueKind;
+  const auto& shape = program.goals.at(0).shape;
+  const ValueKind item = shape.kinds.at(0);
+  if (shape.depth == 0) return item;
+  return item == number ? numbers : item == mask ? masks : item == image ? images : list;
 }
 
 std::string sampleOf(ValueKind kind) {
@@ -22,7 +33,13 @@ std::string sampleOf(ValueKind kind) {
     case ValueKind::boolean: return "true";
     case ValueKind::mask: return "border";
     case ValueKind::image: return "x";
-    default: return "m";
+    case ValueKind::labels: return "labels(m)";
+    case ValueKind::model: return "m";
+    case ValueKind::numbers: return "[1, 2]";
+    case ValueKind::bools: return "[true, false]";
+    case ValueKind::masks: return "[border, tt]";
+    case ValueKind::images: return "[x, y]";
+    default: return "frames(m)";
   }
 }
 
@@ -44,21 +61,27 @@ std::string sampleCall(std::string_view name, std::span<const ValueKind> kinds) 
 TEST_CASE("every name of every overload can be called, gives its stated kind, and is listed") {
   const std::string listing = operatorListing();
   for (const Overload& overload : Builtins::get().overloads()) {
+    if (overload.topic->import == libraryImport) continue;
     for (const auto choice : {&KindSet::first, &KindSet::last}) {
       std::vector<ValueKind> kinds;
-      for (const auto& parameter : overload.signature.parameters()) kinds.push_back((parameter.kinds.*choice)());
-      const ValueKind result = overload.signature.result(std::ranges::any_of(kinds, holdsVoxels));
+      for (const auto& parameter : overload.signature.parameters()) {
+        const bool takesAny = parameter.kinds.bits == KindSet::any().bits;
+        kinds.push_back(takesAny ? (choice == &KindSet::first ? ValueKind::number : ValueKind::mask)
+                                 : (parameter.kinds.*choice)());
+      }
+      ValueKind result = overload.signature.result(std::ranges::any_of(kinds, holdsVoxels));
+      if (overload.signature.text().ends_with("-> any")) result = kinds.back();
+      const Operator* const op = overload.primitive;
+      if (op != nullptr && op->kindFrom) result = kinds[*op->kindFrom];
       for (const std::string& name : overload.names) {
         const std::string call = sampleCall(name, kinds);
         const Program program = withValue(call, result);
-        const Node& node = program.graph[program.goals.at(0).node];
-        CHECK_MESSAGE(node.type.kind == result, call);
-        const Operator* const op = overload.primitive;
-        if (op != nullptr)
-          CHECK_MESSAGE(node.op == (name.starts_with(".") && kinds.back() == ValueKind::image && op->mirror != nullptr
-                                        ? op->mirror
-                                        : op),
-                        call);
+        CHECK_MESSAGE(kindOfGoal(program) == result, call);
+        // A list's goal gathers the operator's result.
+        if (op != nullptr && !isList(result)) {
+          const bool isMirrored = name.starts_with(".") && kinds.back() == ValueKind::image && op->mirror != nullptr;
+          CHECK_MESSAGE(program.graph[program.goals.at(0).node].op == (isMirrored ? op->mirror : op), call);
+        }
         CHECK(formulas(program) == formulas(withValue(sampleCall(overload.names.front(), kinds), result)));
         checkHolds(listing, fmt::format(" {} ", name));
       }
@@ -117,6 +140,12 @@ TEST_CASE("docs/operators.md is what the declarations say") {
   CHECK_MESSAGE(current, "regenerate it with: VOXQL_UPDATE_DOCS=1 build/tests/language_tests");
 }
 
+TEST_CASE("the built-in library has no faulty call, and no place where precedence misleads") {
+  CHECK(std::ranges::none_of(Library::get().script().code, &Instruction::isFaulty));
+  const std::string text = Specification::fromFile(VOXQL_SOURCE_DIR "/specs/stdlib.imgql").text;
+  CHECK(parser::findWarnings(parser::parse(text), text).empty());
+}
+
 TEST_CASE("the specifications that ship with voxql are checked without a warning") {
   for (const char* folder : {VOXQL_SOURCE_DIR "/specs", VOXQL_SOURCE_DIR "/examples"}) {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
@@ -124,7 +153,8 @@ TEST_CASE("the specifications that ship with voxql are checked without a warning
       if (path.extension() != ".imgql") continue;
       const Program program = compile(Specification::fromFile(path), {});
       CHECK_MESSAGE(program.errors.empty(), path.string());
-      CHECK_MESSAGE(program.warningsFor(Audience::check).empty(), path.string());
+      // Only as the built-in library can stdlib.imgql call the operators that are meant for it.
+      if (path.filename() != "stdlib.imgql") CHECK_MESSAGE(program.warningsFor(Audience::check).empty(), path.string());
     }
   }
 }
