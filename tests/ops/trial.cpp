@@ -24,7 +24,7 @@ std::vector<double> valuesOf(const Value& value) {
 
 bool matches(double found, double expected, Tolerance tolerance) {
   if (std::isnan(found) || std::isnan(expected)) return std::isnan(found) && std::isnan(expected);
-  const bool exact = (tolerance.absolute == 0 && tolerance.relative == 0) || std::isinf(expected);
+  const bool exact = (tolerance.absolute == 0 && (tolerance.relative == 0 || expected == 0)) || std::isinf(expected);
   if (exact) return found == expected && std::signbit(found) == std::signbit(expected);
   return std::abs(found - expected) <= tolerance.absolute + tolerance.relative * std::abs(expected);
 }

@@ -63,7 +63,9 @@ TEST_CASE("maths on images gives C's results for every pair of special values") 
     trial.expect("u", u);
     trial.expect("v", v);
     for (const MathsFunction& function : mathsFunctions) {
-      trial.expect(function.on("u", "v"), byIndex(grid, [&](std::size_t i) { return function.plain(u[i], v[i]); }));
+      // The root of the largest float32 lies within 2^-51 of a tie between two others.
+      trial.expect(function.on("u", "v"), byIndex(grid, [&](std::size_t i) { return function.plain(u[i], v[i]); }),
+                   function.call.starts_with("pow") ? function.tolerance() : Tolerance());
     }
     trial.run(optimize);
   }
