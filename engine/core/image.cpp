@@ -92,6 +92,21 @@ Image Image::frame(std::size_t index) const {
   return one;
 }
 
+Image Image::framesAsChannels() const {
+  if (empty() || channels_ > 1) throw Error("only the frames of an image with one channel can become channels");
+  Image stack(grid_, type_, static_cast<int>(frames_));
+  stack.notes_ = {.placed = notes_.placed, .sform = notes_.sform, .qform = notes_.qform, .hasColours = false};
+  withVoxelType(type_, [&]<typename Voxel>(Voxel) {
+    const std::span<const Voxel> planes = voxels<Voxel>();
+    const std::size_t count = grid_.voxelCount();
+    Voxel* out = stack.voxels<Voxel>().data();
+    for (std::size_t at = 0; at < count; ++at) {
+      for (std::size_t plane = 0; plane < frames_; ++plane) *out++ = planes[plane * count + at];
+    }
+  });
+  return stack;
+}
+
 void Image::requireType(VoxelType type) const {
   if (type != type_) throw Error("the image's voxels are of another type than the one asked for");
 }

@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "io/save_rules.hpp"
+#include "language/builtins.hpp"
 #include "language/diagnosis.hpp"
 #include "language/expander.hpp"
 #include "language/linker.hpp"
@@ -113,7 +114,19 @@ class Compiler {
     if (listedLoads_.emplace(name, path.native()).second) program_.loads.push_back({name, path, origin});
     const auto [entry, isNew] = inputs_.try_emplace({path.empty() ? name : "", path.native()});
     if (isNew) entry->second = program_.graph.add({{&ops::input, {ValueKind::model}, {}, index}, origin});
-    return entry->second;
+    return path.empty() && options_.boundMasks.contains(name) ? maskOf(entry->second, origin) : entry->second;
+  }
+
+  /// `intensity(model) != 0`, whatever the specification has made of those names.
+  NodeId maskOf(NodeId model, Origin origin) {
+    ValueBuilder builder(program_);
+    builder.origin = origin;
+    const auto call = [&](std::string_view name, std::vector<NodeId> arguments, const std::vector<ValueKind>& kinds) {
+      const Builtins& builtins = Builtins::get();
+      return builder.call(*builtins.operators()[builtins.find(name).value()].match(kinds)->primitive, arguments);
+    };
+    const NodeId values = call("intensity", {model}, {ValueKind::model});
+    return call("!=", {values, builder.literal(0.0)}, {ValueKind::image, ValueKind::number});
   }
 
   void expand(const Point& point, std::size_t index) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -96,6 +97,8 @@ struct CompileOptions {
   std::vector<std::string> boundImages;
   std::vector<std::string> wanted;
   SourceReader sources;
+  /// Those of the bound images that are masks.
+  std::set<std::string> boundMasks;
 };
 
 /// Opens imports but no image. What is wrong goes into Program::errors.

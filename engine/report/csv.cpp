@@ -17,13 +17,13 @@ bool looksLikeFormula(std::string_view text) {
   return text.starts_with('\t') || text.starts_with('\r') || trimmedCell(text).find_first_of("=+-@") == 0;
 }
 
+}  // namespace
+
 std::string csvCell(const Value& value) {
   if (const auto* number = std::get_if<double>(&value)) return std::isnan(*number) ? "nan" : fmt::format("{}", *number);
   if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";
   return csvText(exactText(value));
 }
-
-}  // namespace
 
 std::optional<CsvRecord> CsvReader::next() {
   while (!rest_.empty()) {

@@ -43,7 +43,9 @@ using Cell = std::optional<Value>;
 
 /// `text` as a cell that a spreadsheet shows as text and does not compute.
 std::string csvText(std::string_view text);
-/// With its line break. Numbers have the fewest digits that read back exactly.
+/// Numbers have the fewest digits that read back exactly.
+std::string csvCell(const Value& value);
+/// With its line break.
 std::string csvLine(const std::vector<Cell>& cells);
 
 }  // namespace voxql

@@ -1,5 +1,7 @@
 #include "report/json.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <filesystem>
 #include <span>
@@ -32,22 +34,16 @@ Json valueJson(const Value& value) {
   return jsonArray(std::get<std::vector<double>>(value), numberJson);
 }
 
-Json rowJson(const Compound& compound, std::size_t row) {
-  Json cells = Json::object();
-  for (std::size_t column = 0; column < compound.labels.size(); ++column) {
-    cells[compound.labels[column]] = valueJson(compound.values[row * compound.labels.size() + column]);
-  }
-  return cells;
+/// The text of valueJson(), sooner for a number.
+std::string cellJsonText(const Value& value) {
+  const auto* number = std::get_if<double>(&value);
+  const bool isPlain = number != nullptr && std::isfinite(*number) && (*number != 0 || !std::signbit(*number));
+  return isPlain ? fmt::format("{}", *number) : jsonText(valueJson(value));
 }
 
-Json compoundJson(const Compound& compound) {
-  if (compound.form == Compound::Form::row) return rowJson(compound, 0);
-  if (compound.form == Compound::Form::list) {
-    return compound.items.empty() ? jsonArray(compound.values, valueJson) : jsonArray(compound.items, compoundJson);
-  }
-  Json rows = Json::array();
-  for (std::size_t row = 0; row < compound.size(); ++row) rows.push_back(rowJson(compound, row));
-  return rows;
+/// One object with the members of both, which are written with an indent, and one more member between them.
+std::string joinedObjects(const std::string& first, std::string_view between, const std::string& second) {
+  return fmt::format("{},\n {},{}", std::string_view(first).substr(0, first.size() - 2), between, second.substr(1));
 }
 
 const char* typeNameOf(const Print& print) {
@@ -62,13 +58,15 @@ Json withPlace(Json object, const Location& location) {
   return object;
 }
 
-Json printJson(const Print& print) {
-  Json json{{"label", print.label},
-            {"type", typeNameOf(print)},
-            {"value", print.compound ? compoundJson(*print.compound) : valueJson(print.value)}};
+std::string printJsonText(const Print& print) {
+  Json json{{"label", print.label}, {"type", typeNameOf(print)}};
+  if (!print.compound) json["value"] = valueJson(print.value);
   if (print.compound && print.compound->form == Compound::Form::table) json["columns"] = print.compound->labels;
   if (print.point > 0) json["point"] = print.point;
-  return json;
+  std::string text = replaced(jsonText(json, 1), '\n', "\n  ");
+  if (!print.compound) return text;
+  const std::size_t lastLine = text.rfind('\n');
+  return text.insert(lastLine, ",\n   \"value\": " + compoundJson(*print.compound, "\n    "));
 }
 
 Json saveJson(const Save& save) {
@@ -129,7 +127,7 @@ Json layerJson(const Save& save) {
 Json voxLogicaPrintJson(const Print& print) {
   return {{"name", print.label},
           {"vltype", typeNameOf(print)},
-          {"value", print.compound ? jsonText(compoundJson(*print.compound)) : exactText(print.value)}};
+          {"value", print.compound ? compoundJson(*print.compound) : exactText(print.value)}};
 }
 
 Json traceEventJson(const LaunchProfile& launch) {
@@ -145,12 +143,31 @@ Json traceEventJson(const LaunchProfile& launch) {
 
 }  // namespace
 
+// Written as text, since a tree of a million rows would take ten times the memory.
+std::string compoundJson(const Compound& compound, std::string_view between) {
+  const std::size_t width = compound.labels.size();
+  std::vector<std::string> keys;
+  keys.reserve(width);
+  for (const std::string& label : compound.labels) keys.push_back((keys.empty() ? "{" : "") + jsonText(label) + ": ");
+  const bool isRow = compound.form == Compound::Form::row;
+  std::string text = isRow ? "" : "[";
+  for (std::size_t at = 0; at < compound.values.size(); ++at) {
+    if (at > 0) text.append(",").append(width > 0 && at % width == 0 ? between : " ");
+    if (width > 0) text += keys[at % width];
+    text += cellJsonText(compound.values[at]);
+    if (width > 0 && (at + 1) % width == 0) text += '}';
+  }
+  for (const Compound& item : compound.items) text += (text.size() > 1 ? ", " : "") + compoundJson(item, between);
+  if (!isRow) text += ']';
+  return text;
+}
+
 std::string Report::toJson() const {
-  Json json{{"schema", reportSchema},
-            {"version", version()},
-            {"status", error ? "error" : "ok"},
-            {"prints", jsonArray(prints, printJson)},
-            {"saves", jsonArray(saves, saveJson)},
+  const Json head{{"schema", reportSchema}, {"version", version()}, {"status", error ? "error" : "ok"}};
+  std::string printed = "\"prints\": [";
+  for (const Print& print : prints) printed.append(&print == prints.data() ? "\n  " : ",\n  ") += printJsonText(print);
+  printed += prints.empty() ? "]" : "\n ]";
+  Json json{{"saves", jsonArray(saves, saveJson)},
             {"inputs", jsonArray(inputs, inputJson)},
             {"device", device.name.empty() ? Json() : deviceJson(device)},
             {"timing_ms", timingJson(timing)},
@@ -158,7 +175,7 @@ std::string Report::toJson() const {
             {"warnings", warnings},
             {"error", error ? errorJson(*error) : Json()}};
   if (!profile.empty()) json["profile"] = jsonArray(profile, launchJson);
-  return jsonText(json, 1) + "\n";
+  return joinedObjects(jsonText(head, 1), printed, jsonText(json, 1) + "\n");
 }
 
 std::string voxLogicaJson(const Report& report, std::string_view log) {

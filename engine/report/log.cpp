@@ -16,9 +16,14 @@ std::string onOneLine(std::string_view text) { return replaced(replaced(text, '\
 
 /// Its size, and then its labels and rows in columns.
 std::string tableText(const Compound& table) {
+  constexpr std::size_t mostRows = 1000;
+  const std::size_t shown = std::min(table.size(), mostRows);
   std::vector<std::string> cells;
+  cells.reserve((shown + 1) * table.labels.size());
   for (const std::string& label : table.labels) cells.push_back(onOneLine(label));
-  for (const Value& value : table.values) cells.push_back(onOneLine(roundedText(value)));
+  for (std::size_t at = 0; at < shown * table.labels.size(); ++at) {
+    cells.push_back(onOneLine(roundedText(table.values[at])));
+  }
   std::vector<std::size_t> widths(table.labels.size());
   for (std::size_t at = 0; at < cells.size(); ++at) {
     // One long string must not widen every row.
@@ -28,6 +33,8 @@ std::string tableText(const Compound& table) {
   for (std::size_t at = 0; at < cells.size(); ++at) {
     text += fmt::format("{}  {:>{}}", at % widths.size() == 0 ? "\n" : "", cells[at], widths[at % widths.size()]);
   }
+  if (shown < table.size())
+    text += fmt::format("\n  and {} more; --report or a save has them all", table.size() - shown);
   return text;
 }
 

@@ -23,13 +23,16 @@ std::vector<Parameters> pointsOf(const RunOptions& options) {
 
 Analysis::Analysis(const Specification& specification, RunOptions options) {
   const Stopwatch compiling;
-  CompileOptions wishes{pointsOf(options), {}, options.want, options.sources};
+  CompileOptions wishes{pointsOf(options), {}, options.want, options.sources, options.masks};
   for (const auto& [name, image] : options.images) wishes.boundImages.push_back(name);
   Program program;
   try {
     if (!options.want.empty() && options.points.size() > 1)
       throw Error("a sweep cannot return images by name; save them");
     if (options.repeat < 0) throw Error("the number of repeats cannot be negative");
+    for (const std::string& name : options.masks) {
+      if (!options.images.contains(name)) throw Error(fmt::format("the mask {} is not among the bound images", name));
+    }
     program = compile(specification, wishes);
   } catch (const Error& error) {
     program.errors.push_back(error);
@@ -69,7 +72,9 @@ Outline Analysis::outline() const {
   }
   for (const Goal& goal : program.goals) {
     if (goal.kind == Goal::Kind::want) continue;
-    (goal.kind == Goal::Kind::print ? outline.prints : outline.saves).push_back({goal.label, goal.point});
+    Outline::Output output{goal.label, goal.point, {}, goal.shape.isTable()};
+    if (goal.shape.depth <= 1) output.columns = goal.shape.labels;
+    (goal.kind == Goal::Kind::print ? outline.prints : outline.saves).push_back(std::move(output));
   }
   return outline;
 }

@@ -80,7 +80,7 @@ std::shared_ptr<ResidentImage> Engine::keep(const Image& image) {
   const auto kept = isSeries
                         ? std::make_shared<ResidentImage>(ResidentImage{.header = ImageHeader::of(image), .owner = id_})
                         : upload(image, false);
-  if (isSeries || isWide || image.notes().paletteIndices) kept->copy = copyOf(image);
+  if (isSeries || isWide || kept->hadRounded || image.notes().paletteIndices) kept->copy = copyOf(image);
   return kept;
 }
 

@@ -93,11 +93,17 @@ Placement::Placement(const Program& program, const Inputs& inputs, const std::ve
     const GridId grid = members_[input].grid;
     if (report.inputs.empty()) firstGrid_ = grid;
     if (!members_[input].order) firsts_[grid] = std::min(firsts_[grid], input);
-    report.inputs.push_back(
-        {program.loads[input].name, program.loads[input].path.string(),
-         isBare(input) ? grids_[grid] : withSpacing(inputs.header(input).grid, spacing).squeezed()});
+    report.inputs.push_back({program.loads[input].name, program.loads[input].path.string(),
+                             isBare(input) ? grids_[grid] : withSpacing(inputs.header(input).grid, spacing).squeezed(),
+                             ownerOf(grid), members_[input].fit});
   }
   if (grids_.empty()) grids_.push_back({Grid::plane(1, 1)});
+}
+
+std::size_t Placement::ownerOf(GridId grid) const {
+  std::size_t listed = 0;
+  for (std::size_t input = 0; input < owners_[grid]; ++input) listed += inputs_.header(input).channels > 0 ? 1 : 0;
+  return listed;
 }
 
 bool Placement::isBare(std::size_t input) const {
@@ -145,11 +151,13 @@ bool Placement::join(std::size_t input, GridId grid, bool isResampled) {
       return true;
   }
   if ((members_[input].order = matchCentres(from, places[0], to, others[0]))) {
+    members_[input].fit = GridFit::reordered;
     warnings_.push_back(fmt::format("{} is stored as {} and {} as {}, so its voxels are reordered to match", title,
                                     orientationOf(places[0]), owner, orientationOf(others[0])));
     return true;
   }
   if (from.size != to.size || isResampled) return false;
+  members_[input].fit = GridFit::byIndex;
   warnings_.push_back(
       fmt::format("{} lies in another physical space (spacing, origin or direction) than {}, whose geometry is used: "
                   "its voxels are taken by index; resample(p, like) would take them by place",

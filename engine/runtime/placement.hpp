@@ -11,6 +11,7 @@ class Placement {
     GridId grid = 0;
     /// If its voxels must be reordered to lie there.
     std::optional<AxisOrder> order;
+    GridFit fit = GridFit::same;
   };
 
   /// Waits for the headers, and adds the inputs and any warnings to the report. `spacing` is as for `--spacing`.
@@ -20,6 +21,8 @@ class Placement {
   const std::vector<PlacedGrid>& grids() const { return grids_; }
   GridId firstGrid() const { return firstGrid_; }
   const Member& of(std::size_t input) const { return members_[input]; }
+  /// The place in Report::inputs of the input that the grid came from.
+  std::size_t ownerOf(GridId grid) const;
 
   /// Gives a result the geometry of its grid: squeezed, or with the axes of the grid's first input.
   Image placed(const Image& image, GridId grid, bool keepsAxes) const;

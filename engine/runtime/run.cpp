@@ -96,8 +96,9 @@ void Run::deliverImage(Evaluation& evaluation, std::size_t index) {
   image = placement_.placed(goal.shape.kinds[0] == ValueKind::labels ? narrowedLabels(image) : image, grid, isWanted);
   if (isWanted) {
     result_.images[goal.label] = std::move(image);
+    result_.facts[goal.label] = {imageKindOf(goal), placement_.ownerOf(grid), goal.shape.depth > 0};
   } else {
-    saver_.save(index, image);
+    saver_.save(index, image, placement_.ownerOf(grid));
   }
 }
 

@@ -7,7 +7,6 @@
 #include "core/atomic_file.hpp"
 #include "core/voxel_types.hpp"
 #include "io/save_rules.hpp"
-#include "report/csv.hpp"
 
 namespace voxql {
 namespace {
@@ -44,6 +43,14 @@ Image narrowedLabels(const Image& labels) {
   return narrow;
 }
 
+ImageKind imageKindOf(const Goal& goal) {
+  const ValueKind kind = goal.shape.kinds[0];
+  return kind == ValueKind::mask     ? ImageKind::mask
+         : kind == ValueKind::image  ? ImageKind::numbers
+         : kind == ValueKind::labels ? ImageKind::labels
+                                     : ImageKind::model;
+}
+
 void Saver::inNameOfSave(std::size_t goal, const std::function<void()>& work) const try {
   work();
 } catch (const Error& error) {
@@ -60,40 +67,36 @@ void Saver::requireWritable(const Plan& plan) const {
 
 void Saver::saveTable(std::size_t index, const Compound& table) {
   const Goal& goal = program_.goals[index];
-  std::string text = csvLine({table.labels.begin(), table.labels.end()});
-  for (auto row = table.values.begin(); row != table.values.end(); row += std::ssize(table.labels)) {
-    text += csvLine({row, row + std::ssize(table.labels)});
+  const Save save{goal.label, ImageKind::table, NAN, NAN, goal.point};
+  if (options_.writeTable) {
+    options_.writeTable(save, table);
+  } else {
+    inNameOfSave(index, [&] { writeFileAtomically(goal.label, table.toCsv()); });
   }
-  inNameOfSave(index, [&] { writeFileAtomically(goal.label, text); });
-  written_[index] = {{goal.label, ImageKind::table, NAN, NAN, goal.point}};
+  written_[index] = {save};
 }
 
-Saver::Written Saver::write(std::size_t index, const Image& image) const {
+Saver::Written Saver::write(std::size_t index, const Image& image, std::size_t gridOwner) const {
   const Goal& goal = program_.goals[index];
-  const ValueKind kind = goal.shape.kinds[0];
-  if (kind == ValueKind::labels) inNameOfSave(index, [&] { io::requireExact(goal.label, image.type()); });
+  const ImageKind kind = imageKindOf(goal);
+  if (kind == ImageKind::labels) inNameOfSave(index, [&] { io::requireExact(goal.label, image.type()); });
   const auto [low, high] =
       withVoxelType(image.type(), [&image](auto zero) { return rangeOf(image.voxels<decltype(zero)>()); });
-  const Save save{goal.label,
-                  kind == ValueKind::mask     ? ImageKind::mask
-                  : kind == ValueKind::image  ? ImageKind::numbers
-                  : kind == ValueKind::labels ? ImageKind::labels
-                                              : ImageKind::model,
-                  low, high, goal.point};
+  const Save save{goal.label, kind, low, high, goal.point, gridOwner};
   if (options_.write) return {save, options_.write(save, image)};
   Written written{save};
   inNameOfSave(index, [&] { written.warnings = writeImage(save.path, image); });
   return written;
 }
 
-void Saver::save(std::size_t goal, const Image& image) {
+void Saver::save(std::size_t goal, const Image& image, std::size_t gridOwner) {
   if (options_.write) {
-    written_[goal] = write(goal, image);
+    written_[goal] = write(goal, image, gridOwner);
     return;
   }
   // Each pending file holds an image, so only a few may wait.
   while (pending_.size() >= std::min<std::size_t>(threadCount(), 8)) collectOldest();
-  pending_.emplace_back(goal, [this, goal, image] { return write(goal, image); });
+  pending_.emplace_back(goal, [this, goal, image, gridOwner] { return write(goal, image, gridOwner); });
 }
 
 void Saver::collectOldest() {

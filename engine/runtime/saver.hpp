@@ -15,6 +15,9 @@ namespace voxql {
 /// A label map in the smallest of uint8, uint16 and uint32 that holds it.
 Image narrowedLabels(const Image& labels);
 
+/// Of the image, or of each item of the list.
+ImageKind imageKindOf(const Goal& goal);
+
 /// Writes a run's images on other threads while the device goes on.
 class Saver {
  public:
@@ -22,7 +25,7 @@ class Saver {
 
   /// Throws Error at a `save` whose format cannot hold its grid.
   void requireWritable(const Plan& plan) const;
-  void save(std::size_t goal, const Image& image);
+  void save(std::size_t goal, const Image& image, std::size_t gridOwner);
   void saveTable(std::size_t goal, const Compound& table);
   /// Waits for every file, and adds the saves and their warnings in source order. Throws Error at a failed `save`.
   void finish(Report& report);
@@ -33,7 +36,7 @@ class Saver {
     std::vector<std::string> warnings;
   };
 
-  Written write(std::size_t goal, const Image& image) const;
+  Written write(std::size_t goal, const Image& image, std::size_t gridOwner) const;
   void collectOldest();
   void inNameOfSave(std::size_t goal, const std::function<void()>& work) const;
 

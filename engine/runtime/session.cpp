@@ -123,6 +123,12 @@ double Result::number(const std::string& label) const {
   throw Error(fmt::format("what was printed with the label \"{}\" is not a number", label));
 }
 
+const Compound& Result::compound(const std::string& label) const {
+  value(label);
+  if (const auto& found = std::ranges::find(prints, label, &Print::label)->compound) return *found;
+  throw Error(fmt::format("what was printed with the label \"{}\" is a plain value; take it with value()", label));
+}
+
 std::vector<DeviceInfo> listDevices() {
   prepareDrivers();
   return describeDevices();

@@ -74,7 +74,7 @@ const Image& Sources::onHost(std::size_t input) {
   image = handle ? handle->copy : inputs_.image(input).image;
   if (image.empty())
     image = engine_.download(handle->header.grid, handle->channels, ValueKind::model).withNotes(handle->header.notes);
-  const auto& [grid, order] = placement_.of(input);
+  const auto& [grid, order, fit] = placement_.of(input);
   if (order) image = reordered(image, *order, placement_.grids()[grid]);
   return image;
 }

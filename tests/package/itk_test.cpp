@@ -53,6 +53,30 @@ TEST_CASE("colour pixels keep their channels") {
   CHECK(fromItk(picture).grid() == Grid::plane(2, 1));
 }
 
+TEST_CASE("an ITK image has a place, even at the origin") {
+  const std::array<std::int16_t, 2> values{1, 2};
+  CHECK(fromItk(toItk<ItkVolume>(Image::view(values.data(), Grid::plane(2, 1)))).notes().placed == true);
+}
+
+TEST_CASE("a 4D image is a series, and a vector image has any number of channels") {
+  std::array<float, 30> values{};
+  std::iota(values.begin(), values.end(), 0.0F);
+  const Grid grid{3, {3, 1, 2}, {0.5, 1, 3}, {10, 21, 33}, {0, -1, 0, 1, 0, 0, 0, 0, 1}};
+  const Image series = Image::view(values.data(), grid, VoxelType::float32, 1, {}, 5);
+  CHECK_THROWS_AS(toItk<ItkVolume>(series), Error);
+
+  const auto inTime = toItk<itk::Image<float, 4>>(series);
+  CHECK(inTime->GetPixel({{2, 0, 1, 3}}) == 23);
+  CHECK(fromItk(inTime).frames() == 5);
+  CHECK(fromItk(inTime).grid() == grid);
+
+  const auto vectors = toItk<itk::VectorImage<float, 3>>(series.framesAsChannels());
+  CHECK(vectors->GetPixel({{2, 0, 1}})[3] == 23);
+  CHECK(fromItk(vectors).channels() == 5);
+  CHECK(fromItk(vectors).voxels<float>()[28] == 23);
+  CHECK_FALSE(series.framesAsChannels().notes().hasColours);
+}
+
 TEST_CASE("what does not fit is refused") {
   CHECK_THROWS_AS(fromItk(ItkVolume::New()), Error);
   CHECK_THROWS_AS(toItk<ItkVolume>(Image()), Error);

@@ -102,13 +102,16 @@ class VOXQL_API Image {
   /// Whether this is a mask: uint8 voxels of 0 and 1.
   bool isMask() const { return mask_; }
 
-  /// The same voxels, marked as a mask.
+  /// The same voxels, marked as a mask for writeImage. RunOptions::masks binds one as a mask.
   Image asMask() const;
   /// The same voxels on another grid with as many, and without the notes on the old one's place.
   Image withGrid(const Grid& grid) const;
   Image withNotes(ImageNotes notes) const;
   /// One frame of a series, which shares its voxels.
   Image frame(std::size_t index) const;
+  /// A copy with a channel for each frame, for voxels whose channels come first, as in a network's output.
+  /// They are not colours. Throws Error if it has several channels already.
+  Image framesAsChannels() const;
 
   std::size_t byteCount() const { return empty() ? 0 : frames_ * grid_.voxelCount() * channels_ * sizeOf(type_); }
   const std::byte* data() const { return voxels_.get(); }

@@ -4,6 +4,7 @@
 
 #include <itkImage.h>
 #include <itkNumericTraits.h>
+#include <itkVectorImage.h>
 
 #include <algorithm>
 #include <cmath>
@@ -18,14 +19,15 @@ namespace itk_detail {
 
 template <typename ItkImage>
 struct Traits {
-  using Pixel = typename ItkImage::PixelType;
-  using Channel = typename itk::NumericTraits<Pixel>::ValueType;
+  using Stored = typename ItkImage::InternalPixelType;
+  using Channel = typename itk::NumericTraits<Stored>::ValueType;
   static constexpr unsigned dimension = ItkImage::ImageDimension;
-  static constexpr int channels = sizeof(Pixel) / sizeof(Channel);  // NOLINT(bugprone-sizeof-expression)
+  static constexpr unsigned axes = std::min(dimension, 3U);
 
-  static_assert(std::is_same_v<ItkImage, itk::Image<Pixel, dimension>>, "voxql converts itk::Image only");
-  static_assert(dimension == 2 || dimension == 3, "voxql's images are 2D or 3D");
-  static_assert(channels >= 1 && channels <= 4, "voxql's images have 1 to 4 channels");
+  static_assert(std::is_same_v<ItkImage, itk::Image<Stored, dimension>> ||
+                    std::is_same_v<ItkImage, itk::VectorImage<Stored, dimension>>,
+                "voxql converts itk::Image and itk::VectorImage only");
+  static_assert(dimension >= 2 && dimension <= 4, "voxql's images are 2D or 3D, and its series 4D");
 };
 
 /// A plain cast is undefined for a value that `To` cannot hold.
@@ -51,8 +53,8 @@ void copyVoxels(const Image& image, To* target) {
 
 }  // namespace itk_detail
 
-/// The buffered voxels of a 2D or 3D itk::Image, with their geometry and without a copy. It keeps them alive.
-/// Pixels are numbers, or up to four of them as in itk::RGBPixel. Throws Error if the image was never updated.
+/// The buffered voxels of an itk::Image or itk::VectorImage, with their place and without a copy. It keeps them alive.
+/// A 4D image is a series. Throws Error if the image was never updated.
 template <typename ItkImage>
 Image fromItk(const ItkImage* image) {
   using Traits = itk_detail::Traits<ItkImage>;
@@ -63,16 +65,18 @@ Image fromItk(const ItkImage* image) {
   itk::Point<double, Traits::dimension> origin;
   image->TransformIndexToPhysicalPoint(region.GetIndex(), origin);
 
-  Grid grid{Traits::dimension};
-  for (unsigned axis = 0; axis < Traits::dimension; ++axis) {
+  Grid grid{Traits::axes};
+  for (unsigned axis = 0; axis < Traits::axes; ++axis) {
     grid.size[axis] = region.GetSize(axis);
     grid.spacing[axis] = image->GetSpacing()[axis];
     grid.origin[axis] = origin[axis];
-    for (unsigned row = 0; row < Traits::dimension; ++row)
-      grid.direction[3 * row + axis] = image->GetDirection()(row, axis);
+    for (unsigned row = 0; row < Traits::axes; ++row) grid.direction[3 * row + axis] = image->GetDirection()(row, axis);
   }
   const auto owner = std::make_shared<typename ItkImage::PixelContainerConstPointer>(image->GetPixelContainer());
-  return Image::view(image->GetBufferPointer(), grid, voxelTypeOf<typename Traits::Channel>(), Traits::channels, owner);
+  const std::size_t frames = Traits::dimension == 4 ? region.GetSize(Traits::dimension - 1) : 1;
+  return Image::view(image->GetBufferPointer(), grid, voxelTypeOf<typename Traits::Channel>(),
+                     static_cast<int>(image->GetNumberOfComponentsPerPixel()), owner, frames)
+      .withNotes({.placed = true});
 }
 
 template <typename ItkImage>
@@ -80,34 +84,36 @@ Image fromItk(const itk::SmartPointer<ItkImage>& image) {
   return fromItk(image.GetPointer());
 }
 
-/// A copy as an itk::Image, with its geometry. Values are clamped to the pixel type's range and truncated, and a
-/// mask stays 0 and 1. Throws Error if the channels differ, or if a volume is asked for as a 2D image.
+/// A copy as an itk::Image or itk::VectorImage, with its geometry. Values are clamped to the pixel type's range and
+/// truncated, and a mask stays 0 and 1. Throws Error if the channels differ, or if the type has too few dimensions.
 template <typename ItkImage>
 typename ItkImage::Pointer toItk(const Image& image) {
   using Traits = itk_detail::Traits<ItkImage>;
   const Grid grid = Traits::dimension == 2 ? image.grid().squeezed() : image.grid();
   if (image.empty()) throw Error("an empty image cannot become an ITK image");
-  if (image.frames() > 1) throw Error("a series cannot become an ITK image; convert each of its frames");
+  if (image.frames() > 1 && Traits::dimension < 4) throw Error("a series needs a 4D ITK image; or convert each frame");
   if (grid.dimension > static_cast<int>(Traits::dimension)) throw Error("a 3D image cannot become a 2D ITK image");
-  if (image.channels() != Traits::channels) {
+  auto copy = ItkImage::New();
+  copy->SetNumberOfComponentsPerPixel(static_cast<unsigned>(image.channels()));
+  if (static_cast<int>(copy->GetNumberOfComponentsPerPixel()) != image.channels()) {
     throw Error("the image has " + std::to_string(image.channels()) + " channels, and the ITK pixel type has " +
-                std::to_string(Traits::channels));
+                std::to_string(copy->GetNumberOfComponentsPerPixel()));
   }
 
   typename ItkImage::SizeType size;
-  typename ItkImage::SpacingType spacing;
-  typename ItkImage::PointType origin;
-  typename ItkImage::DirectionType direction;
-  for (unsigned axis = 0; axis < Traits::dimension; ++axis) {
+  size.Fill(image.frames());
+  typename ItkImage::SpacingType spacing = copy->GetSpacing();
+  typename ItkImage::PointType origin = copy->GetOrigin();
+  typename ItkImage::DirectionType direction = copy->GetDirection();
+  for (unsigned axis = 0; axis < Traits::axes; ++axis) {
     size[axis] = grid.size[axis];
     spacing[axis] = grid.spacing[axis];
     origin[axis] = grid.origin[axis];
-    for (unsigned row = 0; row < Traits::dimension; ++row) direction(row, axis) = grid.direction[3 * row + axis];
+    for (unsigned row = 0; row < Traits::axes; ++row) direction(row, axis) = grid.direction[3 * row + axis];
   }
   // A slice that leaves the x-y plane has no direction in two dimensions.
   if (Traits::dimension == 2 && std::hypot(grid.direction[6], grid.direction[7]) > 1e-6) direction.SetIdentity();
 
-  auto copy = ItkImage::New();
   copy->SetRegions(size);
   copy->SetSpacing(spacing);
   copy->SetOrigin(origin);

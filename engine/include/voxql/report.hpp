@@ -15,7 +15,7 @@ namespace voxql {
 using Value = std::variant<double, bool, std::string, std::vector<double>>;
 
 /// What a Value cannot hold: a row, a table, or a list of anything but numbers.
-struct Compound {
+struct VOXQL_API Compound {
   enum class Form { list, row, table };
 
   Form form = Form::list;
@@ -30,6 +30,10 @@ struct Compound {
   std::size_t size() const {
     return form == Form::table ? values.size() / labels.size() : values.size() + items.size();
   }
+  /// A cell of a row, or of one row of a table. Throws Error if there is none.
+  const Value& cell(const std::string& label, std::size_t row = 0) const;
+  /// The text that a `save` of a table writes. A row gives a table of one. Throws Error for a list.
+  std::string toCsv() const;
 };
 
 struct Print {
@@ -51,13 +55,22 @@ struct Save {
   double min = 0;
   double max = 0;
   std::size_t point = 0;
+  /// For an image, the place in Report::inputs of the input whose grid it lies on.
+  std::size_t gridOwner = 0;
 };
+
+/// How an input's voxels came onto the grid that it is computed on. `byIndex` is for one that lies elsewhere in space.
+enum class GridFit { same, reordered, byIndex };
 
 struct Input {
   std::string name;
   /// Empty for an image bound from memory.
   std::string path;
+  /// Its own, before any reordering.
   Grid grid;
+  /// The place in Report::inputs of the input whose grid it is computed on, which may be itself.
+  std::size_t gridOwner = 0;
+  GridFit fit = GridFit::same;
 };
 
 struct DeviceInfo {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -50,7 +51,7 @@ struct Progress {
 struct RunOptions : Parameters {
   /// Models by name. A bound name needs no `load`, and replaces a `load` of that name.
   std::map<std::string, std::variant<Image, ImageHandle>> images;
-  /// Top-level names of masks, number images or models to return in Result::images. Not for sweeps.
+  /// Top-level names of images of any kind, or of lists of them, to return in Result::images. Not for sweeps.
   std::vector<std::string> want;
   /// As `--spacing`: replaces the spacing of every input.
   std::vector<double> spacing;
@@ -71,16 +72,33 @@ struct RunOptions : Parameters {
   std::function<std::vector<std::string>(const Save&, const Image&)> write;
   /// Stands in for readSource, so that imports can come from an editor or stay the same over many runs.
   SourceReader sources;
+  /// The names in `images` that are bound as masks, of their voxels other than 0, and not as models.
+  std::set<std::string> masks;
+  /// Stands in for the writing of a saved table's CSV file, on the running thread.
+  std::function<void(const Save&, const Compound&)> writeTable;
+};
+
+/// What a wanted image is, beyond its voxels.
+struct ImageFacts {
+  ImageKind kind = ImageKind::mask;
+  /// The place in Report::inputs of the input whose grid it lies on.
+  std::size_t gridOwner = 0;
+  /// Whether its frames are the items of a list, which may have just one.
+  bool isList = false;
 };
 
 struct VOXQL_API Result : Report {
-  /// What RunOptions::want named, on the first input's grid.
+  /// What RunOptions::want named, each on its own grid. A list is a series.
   std::map<std::string, Image> images;
+  /// For each of `images`.
+  std::map<std::string, ImageFacts> facts;
 
-  /// The first print with this label. Throws Error if there is none.
+  /// The first print with this label, or the size of its compound. Throws Error if there is none.
   const Value& value(const std::string& label) const;
   /// The same, and throws Error unless it is a number.
   double number(const std::string& label) const;
+  /// The same, and throws Error unless it is a row, a table or a list of anything but numbers.
+  const Compound& compound(const std::string& label) const;
 };
 
 class Analysis;
@@ -132,6 +150,9 @@ struct Outline {
     /// A print's label, or the path of a save.
     std::string name;
     std::size_t point = 0;
+    /// The labels of a row or a table; else empty.
+    std::vector<std::string> columns;
+    bool isTable = false;
   };
   /// Without those that a bound image replaces.
   std::vector<Load> loads;
