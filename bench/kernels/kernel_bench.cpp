@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/plain_loops.hpp"
 #include "support/harness.hpp"
@@ -13,8 +14,8 @@ constexpr const char* kernelUsage =
 
   kernel_bench [--device auto|gpu|cpu|INDEX] [--scan SIZE] [--image SIZE] [--board SIZE]
 
-The sizes are of the median's int16 image, the float32 image and Life's board. They are 240x240x155, 512x512x512 and
-16384x16384 by default; on a CPU the last two are 256x256x256 and 4096x4096.)";
+The sizes are of the scan for median and geodesic, the float32 image and Life's board. They are 240x240x155,
+512x512x512 and 16384x16384 by default; on a CPU the last two are 256x256x256 and 4096x4096.)";
 
 constexpr int histogramBins = 256;
 constexpr int lifeGenerations = 8;
@@ -85,6 +86,27 @@ class KernelBench {
              (grid.voxelCount() + 7) / 8);
   }
 
+  /// From a ball to one side, through an ellipsoid the size of a brain with a cleft down most of its middle.
+  void geodesic(const Grid& grid) {
+    const Image image = imageOf<std::uint8_t>(grid, [&grid](std::size_t index) {
+      const auto along = [&](std::size_t axis, std::size_t stride) {
+        return static_cast<double>(index / stride % grid.size[axis]) / static_cast<double>(grid.size[axis]) - 0.5;
+      };
+      const double x = along(0, 1), y = along(1, grid.size[0]), z = along(2, grid.size[0] * grid.size[1]);
+      if (std::hypot(x - 0.15, y - 0.1, z * 0.65) < 0.09) return 2;
+      return std::hypot(x / 0.29, y / 0.35, z / 0.44) < 1 && (std::abs(x) > 0.01 || z < -0.1) ? 1 : 0;
+    });
+    const Measurement measured = measure(session_, image, {"geodesic(u > 1, a)", "max(result)"});
+    std::vector<double> expected;
+    const double loop = millisecondsOf([&] { expected = plainGeodesic(grid, image.voxels<std::uint8_t>()); });
+    const auto isClose = [](double ours, double plain) {
+      return std::isinf(plain) ? ours > 1e19 : std::abs(ours - plain) <= 1e-6 * plain;
+    };
+    requireRight(std::ranges::equal(measured.result.images.at("result").voxels<float>(), expected, isClose),
+                 "geodesic");
+    printRow("`geodesic`, through a fifth of the voxels", grid, measured.milliseconds, loop, 4 * grid.voxelCount());
+  }
+
  private:
   double copyMilliseconds(std::size_t bytes) {
     const auto count = static_cast<std::uint32_t>((bytes + 15) / 16);
@@ -121,6 +143,7 @@ void timeKernels(const Flags& flags) {
       "| operator | size | voxql, ms | C++ loop, ms | device copy, ms | voxql / copy | 10^9 voxels a second |\n");
   fmt::print("| --- | --- | ---: | ---: | ---: | ---: | ---: |\n");
   bench.median(scan);
+  bench.geodesic(scan);
   const Image noise = imageOf<float>(grid, randomShare);
   bench.histogram("random", noise);
   bench.histogram("uniform", imageOf<float>(grid, [](std::size_t) { return 0.3; }));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <queue>
 
 namespace voxql::bench {
 namespace {
@@ -85,5 +87,33 @@ std::vector<std::uint8_t> plainLife(const Grid& grid, std::span<const std::uint8
 }
 
 std::size_t plainArgmax(std::span<const float> image) { return std::ranges::max_element(image) - image.begin(); }
+
+std::vector<double> plainGeodesic(const Grid& grid, std::span<const std::uint8_t> image) {
+  const auto [width, height, depth] = grid.size;
+  std::vector<double> lengths(image.size(), INFINITY);
+  using Offer = std::pair<double, std::size_t>;
+  std::priority_queue<Offer, std::vector<Offer>, std::greater<>> waiting;
+  const auto offer = [&](std::size_t index, double length) {
+    if (image[index] != 0 && length < lengths[index]) waiting.emplace(lengths[index] = length, index);
+  };
+  for (std::size_t index = 0; index < image.size(); ++index) {
+    if (image[index] == 2) offer(index, 0);
+  }
+  const std::array steps{0.0, 1.0, std::sqrt(2.0), std::sqrt(3.0)};
+  while (!waiting.empty()) {
+    const auto [length, index] = waiting.top();
+    waiting.pop();
+    if (length > lengths[index]) continue;
+    const std::array from{index % width, index / width % height, index / width / height};
+    for (const std::size_t z : around(from[2], depth)) {
+      for (const std::size_t y : around(from[1], height)) {
+        for (const std::size_t x : around(from[0], width)) {
+          offer((z * height + y) * width + x, length + steps[(x != from[0]) + (y != from[1]) + (z != from[2])]);
+        }
+      }
+    }
+  }
+  return lengths;
+}
 
 }  // namespace voxql::bench

@@ -39,6 +39,8 @@ constexpr std::uint64_t filterRadius = 4096;
 constexpr std::uint64_t medianRadius = 50;
 constexpr std::uint64_t correlationRadius = 256;
 constexpr std::uint64_t lifeSteps = 1'000'000;
+/// For geodesic and zones: a voxel's diagonal over its shortest side.
+constexpr std::uint64_t stepRatio = 100'000;
 constexpr std::uint64_t repeats = 1'000'000;
 constexpr std::uint64_t sweepPoints = 100'000;
 constexpr std::uint64_t shards = 100'000;
