@@ -28,6 +28,9 @@ struct PlacedGrid : Grid {
   std::optional<Affine> place;
   /// Of the input that it came from, for messages.
   std::string source;
+  /// For a window on a larger grid: where it starts there, and that grid's size.
+  std::array<std::size_t, 3> start{};
+  std::optional<std::array<std::size_t, 3>> wholeSize;
 };
 
 /// Where the axes point, such as "RAS".

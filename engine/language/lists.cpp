@@ -297,6 +297,9 @@ std::span<const ListForm> listForms() {
        [](ValueBuilder& values, Arguments given) {
          return values.choose(given[0], {given[2], given[1]});
        }},
+      {"itemOf", "(items: list, index: number) -> any", Topic::library,
+       "The item at an index that is known to be sound.",
+       [](ValueBuilder& values, Arguments given) { return values.itemAt(given[0], given[1]); }},
       {"sofar", "(first: any) -> any", Topic::library, "What the turns before gave, in the steps of foldOver.",
        [](ValueBuilder& values, Arguments given) { return values.newAccumulator(given[0]); }},
       {"foldOver", "(sofar: any, steps: list) -> any", Topic::library, "The last of the steps.",

@@ -22,6 +22,7 @@ constexpr Demand wholePositive{"a whole number, 1 or more", [](double k) { retur
 constexpr Demand atLeastOne{"1 or more", [](double k) { return k >= 1; }};
 constexpr Demand positive{"positive", [](double k) { return k > 0; }};
 constexpr Demand notNegative{"0 or more", [](double k) { return k >= 0; }};
+constexpr Demand fraction{"from 0 to 1", [](double k) { return k >= 0 && k <= 1; }};
 constexpr Demand percent{"from 0 to 100", [](double k) { return k >= 0 && k <= 100; }};
 constexpr Demand connectivity{"4, 6, 8, 18 or 26",
                               [](double n) { return n == 4 || n == 6 || n == 8 || n == 18 || n == 26; }};

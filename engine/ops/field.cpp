@@ -34,7 +34,7 @@ std::string_view openClName(Storage storage) {
 std::string voxelDefine(Storage storage) { return std::string("-DVOXEL=").append(openClName(storage)); }
 
 std::size_t Layout::bytesOf(const Type& type) const {
-  if (isValued(type.kind)) return imageBytes(type.storage);
+  if (isValued(type.kind) || type.kind == ValueKind::members) return imageBytes(type.storage);
   using enum ValueKind;
   return maskBytes() * (type.kind == tally ? 64 : type.kind == labelling ? 17 : type.kind == mask ? 1 : 0);
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/space.hpp"
 #include "device/buffer.hpp"
 #include "ops/type.hpp"
 #include "voxql/image.hpp"
@@ -28,6 +29,8 @@ inline Column columnOf(std::vector<double> values) { return std::make_shared<std
 struct Field {
   Buffer buffer;
   Storage storage = Storage::float32;
+  /// Set if it covers only this part of its node's grid. What is computed from it then does too.
+  std::shared_ptr<const PlacedGrid> window;
 };
 
 /// `Grid` of kernels/lib/common.cl, which describes the padded rows.

@@ -51,8 +51,9 @@ struct Lowering {
   /// In place of `launch`, for a result that is on the host when they return.
   double (*giveNumber)(const Call&) = nullptr;
   Column (*giveList)(const Call&) = nullptr;
+  bool listsFromDevice = false;
 
-  bool usesDevice() const { return launch != nullptr || role == Role::reduction; }
+  bool usesDevice() const { return launch != nullptr || listsFromDevice; }
 };
 
 inline Lowering reduction(Launcher launcher) { return {Role::reduction, launcher}; }
@@ -67,10 +68,17 @@ inline Lowering onHost(double (*giveNumber)(const Call&)) {
   return lowering;
 }
 
-/// The same, or with Role::reduction for a list that kernels compute from voxels.
-inline Lowering toList(Column (*giveList)(const Call&), Role role = Role::opaque) {
-  Lowering lowering{role, nullptr};
+inline Lowering toList(Column (*giveList)(const Call&)) {
+  Lowering lowering = noLaunches();
   lowering.giveList = giveList;
+  return lowering;
+}
+
+/// For a list that kernels compute from voxels.
+inline Lowering toList(Column (*giveList)(const Call&), Role role) {
+  Lowering lowering = toList(giveList);
+  lowering.role = role;
+  lowering.listsFromDevice = true;
   return lowering;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ops/arguments.hpp"
+#include "ops/locality.hpp"
 #include "ops/lowering.hpp"
 #include "ops/signature.hpp"
 
@@ -77,6 +78,8 @@ struct Operator {
   Rule simplify = nullptr;
   /// Splits off the work that other operators on the same operand need too.
   Rule share = nullptr;
+  Locality locality;
+  RegionRule forRegions = nullptr;
 
   Lowering lower;
   Enlistment enlistment{this};
@@ -108,6 +111,9 @@ struct Operator {
 
 /// Every operator, in an order that does not depend on the build.
 std::span<const Operator* const> catalogue();
+inline std::uint32_t placeInCatalogue(const Operator& op) {
+  return static_cast<std::uint32_t>(std::ranges::find(catalogue(), &op) - catalogue().begin());
+}
 
 /// Whether it is arithmetic on numbers or bools alone.
 inline bool isNumberArithmetic(const Application& node) {

@@ -28,12 +28,13 @@ enum class ValueKind : std::uint8_t {
   labelling,
   range,
   tally,
+  members,
 };
 
 /// As signatures, messages and docs call them.
-constexpr std::array<std::string_view, 18> kindNames{"number", "bool",       "string",  "mask",      "image", "labels",
-                                                     "model",  "row",        "numbers", "bools",     "masks", "images",
-                                                     "list",   "empty list", "nothing", "labelling", "range", "tally"};
+constexpr std::array<std::string_view, 19> kindNames{
+    "number", "bool",   "string", "mask",       "image",   "labels",    "model", "row",   "numbers", "bools",
+    "masks",  "images", "list",   "empty list", "nothing", "labelling", "range", "tally", "members"};
 
 constexpr std::string_view nameOf(ValueKind kind) { return kindNames.at(static_cast<std::size_t>(kind)); }
 constexpr bool isScalar(ValueKind kind) { return kind <= ValueKind::string; }

@@ -10,6 +10,7 @@ namespace voxql::passes {
 std::string infer(Plan& plan, const PlanContext& context);
 std::string simplify(Plan& plan, const PlanContext& context);
 std::string thresholdDistances(Plan& plan, const PlanContext& context);
+std::string loops(Plan& plan, const PlanContext& context);
 std::string share(Plan& plan, const PlanContext& context);
 std::string reuse(Plan& plan, const PlanContext& context);
 std::string fuse(Plan& plan, const PlanContext& context);

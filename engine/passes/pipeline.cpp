@@ -16,6 +16,7 @@ constexpr PassRow passOrder[] = {
     {"simplify", passes::simplify, true},
     {"distances", passes::thresholdDistances, true},
     {"simplify", passes::simplify, true},
+    {"loops", passes::loops, true},
     {"share", passes::share, true},
     {"reuse", passes::reuse, false},
     {"fuse", passes::fuse, false},

@@ -82,6 +82,7 @@ struct Plan {
 
   /// What each pass did, for `voxql plan`.
   std::vector<std::string> notes;
+  std::vector<std::pair<Origin, std::string>> loopWays;
 
   const PlacedGrid& gridOf(NodeId id) const { return grids[graph[id].type.grid]; }
 };

@@ -71,6 +71,9 @@ Origin stepOrigin(const Program& program, const Plan& plan, const Step& step) {
 std::string planAsText(const Program& program, const Plan& plan, const std::vector<LaunchRecord>& launches) {
   std::string text = "passes\n";
   for (const std::string& note : plan.notes) text += "  " + note + "\n";
+  if (!plan.loopWays.empty()) text += "loops\n";
+  for (const auto& [origin, way] : plan.loopWays)
+    text += fmt::format("  line {}: {}\n", program.locate(origin).line, way);
   text += "steps\n";
   const std::vector<bool> stepped = nodesWithSteps(plan);
   auto launch = launches.begin();

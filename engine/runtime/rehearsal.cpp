@@ -22,8 +22,9 @@ bool hasUnknownSize(const Plan& plan, const Node& node) {
 void rehearse(Recorder& recorder, const Plan& plan, const CacheView* cache) {
   const Buffer numbers = newNumberTable(recorder, plan);
   std::vector<Field> fields(plan.graph.size());
+  const Columns anyList{columnOf({1})};
   const StepOperands operands{numbers, [&](NodeId id) { return fields[id]; },
-                              [&](NodeId id) { return plan.numbers[id].constant; }};
+                              [&](NodeId id) { return plan.numbers[id].constant; }, [&](NodeId) { return &anyList; }};
   const auto recordDownload = [&](NodeId id) {
     const Node& node = plan.graph[id];
     std::vector<Field> channels;

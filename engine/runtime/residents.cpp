@@ -16,9 +16,10 @@ std::shared_ptr<Resident> Residents::adopt(Field field) {
 
 Field Residents::fetch(Resident& resident) {
   if (resident.field.buffer) return resident.field;
-  Field restored{device_.allocate(resident.bytes), resident.field.storage};
-  device_.write(restored.buffer, {resident.hostCopy.get(), resident.bytes});
-  return resident.field = restored;
+  const Buffer restored = device_.allocate(resident.bytes);
+  device_.write(restored, {resident.hostCopy.get(), resident.bytes});
+  resident.field.buffer = restored;
+  return resident.field;
 }
 
 bool Residents::spillOne() {

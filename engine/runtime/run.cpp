@@ -102,6 +102,16 @@ void Run::deliverImage(Evaluation& evaluation, std::size_t index) {
   }
 }
 
+void Run::deliverValue(std::size_t index, double scalar, const Columns& columns) {
+  const Goal& goal = program_.goals[index];
+  if (goal.kind == Goal::Kind::save && goal.shape.isTable())
+    saver_.saveTable(index, printOf(program_, goal, columns).compound.value());
+  if (goal.kind != Goal::Kind::print) return;
+  result_.prints.push_back(columns.empty()
+                               ? Print{goal.label, valueOf(program_, goal.shape.kinds[0], scalar), goal.point}
+                               : printOf(program_, goal, columns));
+}
+
 double Run::evaluate(NumberTable& numbers, bool isFirst) {
   double saving = 0;
   const std::uint64_t launchesBefore = device_.traffic().launches;
@@ -129,23 +139,15 @@ double Run::evaluate(NumberTable& numbers, bool isFirst) {
   const Stopwatch computing;
   Evaluation evaluation(engine_, plan_, sources_, cacheView_.get(), numbers, {deliver, advance});
   evaluation.run();
-  result_.prints.clear();
-  for (std::size_t index = 0; index < program_.goals.size(); ++index) {
-    const Goal& goal = program_.goals[index];
-    if (goal.kind != Goal::Kind::print) continue;
-    result_.prints.push_back(
-        lists[index].empty()
-            ? Print{goal.label, valueOf(program_, goal.shape.kinds[0], evaluation.numberOf(plan_.outputs[index])),
-                    goal.point}
-            : printOf(program_, goal, lists[index]));
+  std::vector<double> scalars(program_.goals.size());
+  for (std::size_t index = 0; index < scalars.size(); ++index) {
+    if (isScalar(plan_.graph[plan_.outputs[index]].type.kind))
+      scalars[index] = evaluation.numberOf(plan_.outputs[index]);
   }
   device_.finish();
   const double elapsed = computing.milliseconds();
-  for (std::size_t index = 0; isFirst && index < program_.goals.size(); ++index) {
-    const Goal& goal = program_.goals[index];
-    if (goal.kind == Goal::Kind::save && goal.shape.isTable())
-      saver_.saveTable(index, printOf(program_, goal, lists[index]).compound.value());
-  }
+  for (std::size_t index = 0; isFirst && index < scalars.size(); ++index)
+    deliverValue(index, scalars[index], lists[index]);
   result_.timing.save += saving + computing.milliseconds() - elapsed;
   result_.stats.launches = device_.traffic().launches - launchesBefore - copyLaunches;
   return elapsed - saving;

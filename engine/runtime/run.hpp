@@ -32,6 +32,7 @@ class Run {
   /// Returns the milliseconds of compute. Only the first evaluation brings images back.
   double evaluate(NumberTable& numbers, bool isFirst);
   void deliverImage(Evaluation& evaluation, std::size_t goal);
+  void deliverValue(std::size_t goal, double scalar, const Columns& columns);
   void collectProfile();
   void reportProgress();
 

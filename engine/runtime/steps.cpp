@@ -16,11 +16,15 @@ void sendNumber(Queue& queue, const Plan& plan, const Step& step, const StepOper
 
 StepResult enqueueStep(Queue& queue, const Plan& plan, const Step& step, const StepOperands& operands) {
   const Node& node = plan.graph[step.node];
+  std::shared_ptr<const PlacedGrid> window;
+  for (const NodeId id : step.inputs) {
+    if (!window && !node.op->spansGrids && liesOnGrid(plan.graph[id].type.kind)) window = operands.field(id).window;
+  }
   Call call{.queue = queue,
             .op = *node.op,
             .operands = std::vector<Operand>(node.operands.size()),
             .result = node.type,
-            .grid = plan.gridOf(step.node),
+            .grid = window ? *window : plan.gridOf(step.node),
             .numbers = operands.numbers,
             .resultSlot = plan.numbers[step.node].slot,
             .negated = step.negated};
@@ -49,6 +53,7 @@ StepResult enqueueStep(Queue& queue, const Plan& plan, const Step& step, const S
   assertThat(node.op->lower.launch != nullptr, "passes leave only operators that can be launched");
   Field result = node.op->lower.launch(call);
   assertThat(result.storage == node.type.storage, "a result is held as its type says");
+  if (window) result.window = std::move(window);
   return {std::move(result)};
 }
 

@@ -25,14 +25,14 @@ KERNEL finish_count(global const uint* partials, const uint count, global double
   if (get_local_id(0) == 0) numbers[out] = total;
 }
 
-// One group. Adding 0 makes a -0 into 0, since fmin and fmax may keep either.
+// One group.
 KERNEL finish_range(global const float2* partials, const uint count, const uint highest, global double* numbers,
                     const uint out) {
   float2 range = EMPTY_RANGE;
   FOR_EACH_IN_GROUP(i, count) range = join_ranges(range, partials[i]);
   local float2 shared[GROUP];
   REDUCE_GROUP(range, shared, join_ranges);
-  if (get_local_id(0) == 0) numbers[out] = range.x > range.y ? NAN : (highest ? range.y : range.x) + 0.0f;
+  if (get_local_id(0) == 0) numbers[out] = end_of_range(range, highest);
 }
 
 KERNEL count_to_number(global const uint* counts, const uint index, global double* numbers, const uint out) {

@@ -1,5 +1,6 @@
 // The formula that only reads an image, of type PLAIN_VOXEL, and a mask.
 #define FORMULA_PARAMETERS , global const uchar* restrict plainImage, global const uchar* restrict plainMask
+#define WHOLE_FORMULA 0
 #define FORMULA_ARGUMENTS , plainImage, plainMask
 
 INLINE Octet formula(const Grid grid, const uint at FORMULA_PARAMETERS) {

@@ -47,7 +47,8 @@ std::string sampleCall(std::string_view name, std::span<const ValueKind> kinds) 
   const bool isSymbol = name[0] < 'a' || name[0] > 'z';
   const auto list = [&](std::size_t first) {
     std::string text;
-    for (const ValueKind kind : kinds.subspan(first)) text += (text.empty() ? "" : ", ") + sampleOf(kind);
+    for (const ValueKind kind : kinds.subspan(first))
+      text += (text.empty() ? "" : ", ") + (name == "quantile" && kind == ValueKind::number ? "1" : sampleOf(kind));
     return text;
   };
   if (kinds.empty()) return std::string(name);

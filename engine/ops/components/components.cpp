@@ -2,6 +2,7 @@
 
 #include "core/limits.hpp"
 #include "ops/morphology/near.hpp"
+#include "ops/regions/labels.hpp"
 #include "ops/statistics/statistics.hpp"
 #include "ops/voxelwise/voxelwise.hpp"
 
@@ -89,6 +90,7 @@ const Operator through{
     .rules = {{"n", mustBe::connectivity}},
     .simplify = simplifyThrough,
     .share = withLabelling,
+    .locality = {.within = {1}},
     .lower = [](const Call& call) -> Field {
       const Buffer &target = call[0].buffer, &via = call[1].buffer;
       const Buffer labels = labelsOf(call, 1);
@@ -108,6 +110,7 @@ const Operator lcc{
     .help = "The same, by n.",
     .rules = {{"n", mustBe::connectivity}},
     .share = withLabelling,
+    .locality = {.within = {0}},
     .lower = [](const Call& call) -> Field {
       const Buffer labels = labelsOf(call, 0);
       const Buffer rootsBefore = rootsBeforeEachWord(call, labels);
@@ -123,6 +126,7 @@ const Operator labelsOfMask{
     .help = "Its components by n, numbered as by lcc.",
     .rules = {{"n", mustBe::connectivity}},
     .share = withLabelling,
+    .locality = {.within = {0}},
     .lower = [](const Call& call) -> Field {
       const Buffer labels = labelsOf(call, 0);
       return paintComponents(call, labels, rootsBeforeEachWord(call, labels), false);
@@ -136,6 +140,7 @@ const Operator components{
     .help = "The same, by n.",
     .rules = {{"n", mustBe::connectivity}},
     .share = withLabelling,
+    .locality = {.within = {0}},
     .lower = [](const Call& call) -> Field {
       const Buffer rootsBefore = rootsBeforeEachWord(call, labelsOf(call, 0));
       call.queue.launch(numberKernel("count_to_number"), 1,
@@ -152,6 +157,7 @@ const Operator maxvol{
     .rules = {{"n", mustBe::connectivity}},
     .simplify = [](Term term) { return term[0].is(fillMask) && hasSoundConnectivity(term) ? term[0] : term; },
     .share = withLabelling,
+    .locality = {.within = {0}},
     .lower = [](const Call& call) -> Field {
       const Buffer labels = labelsOf(call, 0);
       const Buffer sizes = sizesOf(call, labels);
@@ -169,6 +175,7 @@ const Operator componentVolume{
     .help = "The same, by n.",
     .rules = {{"n", mustBe::connectivity}},
     .share = withLabelling,
+    .locality = {.within = {0}},
     .lower = [](const Call& call) -> Field {
       const Buffer labels = labelsOf(call, 0);
       return paintComponents(call, labels, sizesOf(call, labels), true);

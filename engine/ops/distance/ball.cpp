@@ -2,6 +2,7 @@
 
 #include "ops/distance/distance.hpp"
 #include "ops/distance/metric.hpp"
+#include "ops/voxelwise/voxelwise.hpp"
 
 namespace voxql::ops {
 namespace {
@@ -93,6 +94,13 @@ Field dilateByBall(const Call& call) {
   return {out};
 }
 
+std::optional<Reach> reachOfBall(Term term) {
+  const auto radius = static_cast<float>(term[1].constant().value_or(0));
+  return radius > 0 && radius < Metric::far ? std::optional(Reach{.millimetres = radius}) : std::nullopt;
+}
+
+Term simplifyBall(Term term) { return term[0].is(fillMask) && reachOfBall(term) ? term[0] : term; }
+
 }  // namespace
 
 const Operator closedBall{
@@ -102,6 +110,8 @@ const Operator closedBall{
     .help = "pdt(a) <= radius.",
     .rules = {{"radius", mustBe::anything}},
     .takesNegation = true,
+    .simplify = simplifyBall,
+    .locality = {.reach = reachOfBall},
     .lower = dilateByBall,
 };
 
@@ -112,6 +122,8 @@ const Operator openBall{
     .help = "pdt(a) < radius.",
     .rules = {{"radius", mustBe::anything}},
     .takesNegation = true,
+    .simplify = simplifyBall,
+    .locality = {.reach = reachOfBall},
     .lower = dilateByBall,
 };
 

@@ -97,6 +97,7 @@ const Operator dt{
     .signature = "(a: mask) -> image",
     .topic = Topic::distances,
     .help = "The distance to the nearest voxel of a outside its interior; negative inside a.",
+    .locality = {.within = {0}, .byOutline = true},
     .lower = [](const Call& call) -> Field {
       const Buffer rim = call.newMask();
       call.launchOver({"distance/rim", "find_rim"}, call.layout.words, {call.layout, call[0].buffer, rim});
@@ -110,6 +111,7 @@ const Operator pdt{
     .topic = Topic::distances,
     .help = "The distance to the nearest voxel of a; 0 inside it.",
     .isNeverNegative = true,
+    .locality = {.within = {0}, .byOutline = true},
     .lower = [](const Call& call) { return Field{distanceTransform(call, {call[0].buffer})}; },
 };
 

@@ -24,6 +24,7 @@ const Operator hausdorff{
     .topic = Topic::overlap,
     .help = "That percentile of the distances in mm from one surface to the other, taken the worse way.",
     .rules = {{"percent", mustBe::percent}},
+    .locality = {.within = {0, 1}},
     .lower = worsePercentile,
 };
 

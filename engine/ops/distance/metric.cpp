@@ -12,12 +12,12 @@ static double commonMeasure(double a, double b) {
   return a;
 }
 
-Metric::Metric(const Grid& grid) {
+Metric::Metric(const PlacedGrid& grid) {
   double measure = 0;
   long double diagonalSquared = 0;
   for (int axis = 0; axis < grid.dimension; ++axis) {
     measure = commonMeasure(grid.spacing[axis], measure);
-    const long double extent = static_cast<long double>(grid.spacing[axis]) * grid.size[axis];
+    const long double extent = static_cast<long double>(grid.spacing[axis]) * grid.wholeSize.value_or(grid.size)[axis];
     diagonalSquared += extent * extent;
   }
   const long double unit = std::max(static_cast<long double>(measure) * measure, diagonalSquared / 0x1p61L);

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "voxql/image.hpp"
+#include "core/space.hpp"
 
 namespace voxql {
 
@@ -16,7 +16,8 @@ struct Metric {
   /// The distance where there is nothing to be near.
   static constexpr float far = 1.8446743e19F;
 
-  explicit Metric(const Grid& grid);
+  /// A window has the weights of its whole grid.
+  explicit Metric(const PlacedGrid& grid);
 
   /// In mm, rounded as the kernels round it.
   float distance(std::uint64_t square) const;

@@ -42,6 +42,7 @@ const Operator median{
     .help = "The median of the box.",
     .rules = {{"radius", mustBe::whole, limits::medianRadius}},
     .keepsStorage = true,
+    .locality = {.reach = radiusInSteps},
     .lower = [](const Call& call) -> Field {
       const Field& image = call[0];
       const auto radius = static_cast<std::uint32_t>(call[1].value);

@@ -141,6 +141,7 @@ const Operator minFilter{
     .help = "The least value in the box.",
     .rules = meanFilter.rules,
     .keepsStorage = true,
+    .locality = {.reach = radiusInSteps},
     .lower = boxFilter<1>,
 };
 
@@ -151,6 +152,7 @@ const Operator maxFilter{
     .help = "The greatest value in the box.",
     .rules = meanFilter.rules,
     .keepsStorage = true,
+    .locality = {.reach = radiusInSteps},
     .lower = boxFilter<-1>,
 };
 

@@ -27,14 +27,19 @@ static Column listRange(const Call& call) {
   }
   const double scale = decimalScale(from, step);
   const bool isDecimal = scale > 0 && (std::abs(from) + std::abs(to) + std::abs(step)) * scale < 0x1p53;
-  std::vector<double> values;
-  while (true) {
-    const auto index = static_cast<double>(values.size());
-    const double value =
-        isDecimal ? (std::round(from * scale) + index * std::round(step * scale)) / scale : from + index * step;
-    if (step > 0 ? value >= to : value <= to) return columnOf(std::move(values));
-    values.push_back(value);
-  }
+  const double first = isDecimal ? std::round(from * scale) : from,
+               stride = isDecimal ? std::round(step * scale) : step;
+  const auto valueAt = [&](std::size_t index) {
+    return (first + static_cast<double>(index) * stride) / (isDecimal ? scale : 1);
+  };
+  // The quotient is only near the length.
+  auto length = static_cast<std::size_t>(std::fmax((to - from) / step - 2, 0));
+  const auto isShort = [&](std::size_t index) { return step > 0 ? valueAt(index) < to : valueAt(index) > to; };
+  while (length > 0 && !isShort(length - 1)) --length;
+  while (length <= limits::items && isShort(length)) ++length;
+  std::vector<double> values(length);
+  for (std::size_t index = 0; index < length; ++index) values[index] = valueAt(index);
+  return columnOf(std::move(values));
 }
 
 static double requireIndex(double index, double length) {

@@ -11,6 +11,11 @@ extern const Operator list, row, nothing;
 extern const Operator collect, fold, stack, counter, accumulator;
 /// Choices. `either` is a bundle, for models and for voxels on different grids; what reads it is done for each part.
 extern const Operator pick, either;
-extern const Operator gather, column, cell, count, whereTrue, checkedIndex, nonEmpty;
+extern const Operator gather, column, cell, count, whereTrue, checkedIndex, nonEmpty, steppedRange;
+
+/// What does a loop's work on numbers for all its turns at once.
+extern const Operator asColumn, cellsAt;
+/// Arithmetic on one column or two.
+Term cellByCell(const Operator& op, Term left, Term right);
 
 }  // namespace voxql::ops

@@ -11,6 +11,7 @@ const Operator near{
     .help = "a and its neighbours, by n.",
     .rules = {{"n", mustBe::connectivity}},
     .simplify = [](Term term) { return term[0].is(fillMask) && hasSoundConnectivity(term) ? term[0] : term; },
+    .locality = {.reach = oneStep},
     .lower = formulaPart(Role::neighbourhood, "DEFINE_NEAR({0}, {1}, {2})"),
 };
 
@@ -35,6 +36,7 @@ const Operator neighbours{
     .signature = "(a: mask) -> image",
     .topic = Topic::filters,
     .help = "How many of each voxel's neighbours are in a; there are none past the edge.",
+    .locality = {.reach = oneStep},
     .lower = [](const Call& call) -> Field {
       const Buffer counts = call.newImage();
       call.launchOver({"morphology/neighbours", "count_neighbours"}, call.layout.octets(),

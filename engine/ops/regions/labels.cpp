@@ -4,6 +4,8 @@
 
 #include "core/limits.hpp"
 #include "ops/leaves.hpp"
+#include "ops/lists/lists.hpp"
+#include "ops/voxelwise/voxelwise.hpp"
 
 namespace voxql::ops {
 
@@ -75,6 +77,11 @@ const Operator ids{
     .signature = "(L: labels) -> numbers",
     .topic = Topic::labels,
     .help = "The labels that occur, ascending, without 0.",
+    .simplify =
+        [](Term term) {
+          const Term one = term.literal(1.0);
+          return term[0].is(labelsOfMask) ? steppedRange(one, add(components(term[0].operands()), one), one) : term;
+        },
     .lower = toList(listIds, Role::reduction),
 };
 

@@ -34,6 +34,7 @@ const Operator argmax{
     .signature = "(u: image, a: mask) -> mask",
     .topic = Topic::statistics,
     .help = "The one voxel of a with the greatest u; on a tie, the first in raster order.",
+    .locality = {.within = {1}},
     .lower = reduction([](const Call& call) { return bestVoxel(call, 1); }),
 };
 
@@ -42,6 +43,7 @@ const Operator argmin{
     .signature = "(u: image, a: mask) -> mask",
     .topic = Topic::statistics,
     .help = "The one voxel of a with the least u; on a tie, the first in raster order.",
+    .locality = {.within = {1}},
     .lower = reduction([](const Call& call) { return bestVoxel(call, -1); }),
 };
 

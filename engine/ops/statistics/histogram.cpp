@@ -35,6 +35,7 @@ const Operator histogram{
     .topic = Topic::statistics,
     .help = "How many voxels of a fall in each bin.",
     .rules = {{"bins", mustBe::wholePositive, limits::bins}},
+    .locality = {.within = {1}},
     .lower = toList(
         [](const Call& call) {
           const auto count = static_cast<std::uint32_t>(call[4].value);

@@ -36,6 +36,7 @@ const Operator percentiles{
     .signature = "(u: image, a: mask, c: number) -> image",
     .topic = Topic::statistics,
     .help = "Each voxel's rank in a: (lower values + c * equal values) / count; -1 outside a and at NaN.",
+    .locality = {.within = {1}},
     .lower = [](const Call& call) -> Field {
       const bool isWhole = call[0].storage != Storage::float32;
       return {isWhole ? rankWholeValues(call, call[0], call[1].buffer)

@@ -1,4 +1,6 @@
+#include "ops/regions/measures.hpp"
 #include "ops/statistics/statistics.hpp"
+#include "ops/voxelwise/voxelwise.hpp"
 
 namespace voxql::ops {
 
@@ -16,7 +18,7 @@ void finishRange(const Call& call, const Buffer& partials, bool highest, const B
 
 const Operator valueRange{
     .names = "range",
-    .signature = "(u: image) -> range",
+    .signature = "(u: image, a: mask) -> range",
     .topic = Topic::internal,
     .help = "The least and greatest values, in one pass.",
     .lower = reduction([](const Call& call) { return Field{partialRanges(call, call.formula)}; }),
@@ -34,12 +36,45 @@ const Operator endOfRange{
     },
 };
 
+template <bool Highest>
+static Term withSharedRange(Term term) {
+  return endOfRange(filling(term[1]) == 1 ? valueRange(term[0]) : valueRange(term[0], term[1]), term.literal(Highest));
+}
+
+template <bool Highest>
+static Field findEnd(const Call& call) {
+  finishRange(call, partialRanges(call, call.formula), Highest, call.numbers, call.resultSlot);
+  return {};
+}
+
+const Operator leastIn{
+    .names = "min",
+    .signature = "(u: image, a: mask) -> number",
+    .topic = Topic::statistics,
+    .help = "The least value in a, ignoring NaN; NaN if there is none.",
+    .share = withSharedRange<false>,
+    .locality = {.within = {1}},
+    .forRegions = measuredBy<leastOfRegions>,
+    .lower = reduction(findEnd<false>),
+};
+
+const Operator greatestIn{
+    .names = "max",
+    .signature = "(u: image, a: mask) -> number",
+    .topic = Topic::statistics,
+    .help = "The greatest value in a, ignoring NaN; NaN if there is none.",
+    .share = withSharedRange<true>,
+    .locality = {.within = {1}},
+    .forRegions = measuredBy<greatestOfRegions>,
+    .lower = reduction(findEnd<true>),
+};
+
 const Operator least{
     .names = "min",
     .signature = "(u: image) -> number",
     .topic = Topic::statistics,
     .help = "The least value, ignoring NaN.",
-    .lower = expansion([](Term term) { return endOfRange(valueRange(term[0]), term.literal(false)); }),
+    .lower = expansion([](Term term) { return leastIn(term[0], filledMask(term, true)); }),
 };
 
 const Operator greatest{
@@ -47,7 +82,7 @@ const Operator greatest{
     .signature = "(u: image) -> number",
     .topic = Topic::statistics,
     .help = "The greatest value, ignoring NaN.",
-    .lower = expansion([](Term term) { return endOfRange(valueRange(term[0]), term.literal(true)); }),
+    .lower = expansion([](Term term) { return greatestIn(term[0], filledMask(term, true)); }),
 };
 
 }  // namespace voxql::ops

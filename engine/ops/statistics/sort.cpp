@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "ops/statistics/statistics.hpp"
+#include "ops/transfer/transfer.hpp"
 
 namespace voxql::ops {
 
@@ -26,6 +27,11 @@ SortedKeys sortValues(const Call& call, const Buffer& image, const Buffer& mask)
     std::swap(keys, spare);
   }
   return {keys, offsets};
+}
+
+SortedKeys sortValues(const Call& call, const Field& image, const Buffer& mask) {
+  return sortValues(call, (image.storage == Storage::float32 ? image : widened(call.queue, call.grid, image)).buffer,
+                    mask);
 }
 
 }  // namespace voxql::ops

@@ -24,6 +24,13 @@ Buffer countBins(const Call& call, const BoundFormula& chain, const Binning& bin
 Buffer partialRanges(const Call& call, const BoundFormula& chain);
 void finishRange(const Call& call, const Buffer& partials, bool highest, const Buffer& numbers, std::uint32_t slot);
 
+/// Each group's exact tally of a formula's values in its mask; see kernels/statistics/exact_sum.cl.
+struct PartialTallies {
+  Buffer buffer;
+  std::uint32_t count, words;
+};
+PartialTallies partialTallies(const Call& call, const BoundFormula& chain, bool withSquares);
+
 enum class Summed { values, setBits };
 
 /// Exclusive prefix sums of `count` 32-bit words from word `start` on, and after them the total.
@@ -38,5 +45,8 @@ struct SortedKeys {
 
 /// The values of a float image in a mask, in rising order.
 SortedKeys sortValues(const Call& call, const Buffer& image, const Buffer& mask);
+SortedKeys sortValues(const Call& call, const Field& image, const Buffer& mask);
+
+extern const Operator volume, average, quantile;
 
 }  // namespace voxql::ops

@@ -1,21 +1,26 @@
-#include "ops/operator.hpp"
+#include "ops/regions/measures.hpp"
+#include "ops/statistics/statistics.hpp"
 
 namespace voxql::ops {
 
-/// The flags of kernels/statistics/finish_sum.cl.
-template <bool DividesByCount, bool OfSquares>
-static Field sumOf(const Call& call) {
-  // Of a tally; see kernels/statistics/exact_sum.cl.
-  const std::uint32_t words = OfSquares ? 32 : 16;
+PartialTallies partialTallies(const Call& call, const BoundFormula& chain, bool withSquares) {
+  const std::uint32_t words = withSquares ? 32 : 16;
   // One group reads every tally, so a GPU gets half its usual number.
   const std::size_t usual = call.queue.fewGroupsFor(call.layout.octets());
   const auto groups = static_cast<std::uint32_t>(call.queue.capabilities().cpuShape ? usual : (usual + 1) / 2);
   const Buffer partials = call.queue.allocate(sizeof(std::int64_t) * groups * words);
-  call.launchWith(call.formula, {"statistics/sum", "sum_voxels", OfSquares ? "-DSQUARES=1" : "-DSQUARES=0"}, groups,
+  call.launchWith(chain, {"statistics/sum", "sum_voxels", withSquares ? "-DSQUARES=1" : "-DSQUARES=0"}, groups,
                   {call.layout, partials});
-  call.queue.launch({"statistics/finish_sum", "finish_sum"}, 1,
-                    {partials, groups, words, std::uint32_t{DividesByCount}, std::uint32_t{OfSquares}, call.numbers,
-                     call.resultSlot});
+  return {partials, groups, words};
+}
+
+/// The flags of kernels/statistics/finish_sum.cl.
+template <bool DividesByCount, bool OfSquares>
+static Field sumOf(const Call& call) {
+  const auto [partials, count, words] = partialTallies(call, call.formula, OfSquares);
+  call.queue.launch(
+      {"statistics/finish_sum", "finish_sum"}, 1,
+      {partials, count, words, std::uint32_t{DividesByCount}, std::uint32_t{OfSquares}, call.numbers, call.resultSlot});
   return {};
 }
 
@@ -24,6 +29,8 @@ const Operator sum{
     .signature = "(u: image, a: mask) -> number",
     .topic = Topic::statistics,
     .help = "The sum of u over a.",
+    .locality = {.within = {1}},
+    .forRegions = measuredBy<sumsOfRegions>,
     .lower = reduction(sumOf<false, false>),
 };
 
@@ -32,6 +39,8 @@ const Operator average{
     .signature = "(u: image, a: mask) -> number",
     .topic = Topic::statistics,
     .help = "The mean of u over a; NaN if a is empty.",
+    .locality = {.within = {1}},
+    .forRegions = measuredBy<meansOfRegions>,
     .lower = reduction(sumOf<true, false>),
 };
 
@@ -40,6 +49,8 @@ const Operator deviation{
     .signature = "(u: image, a: mask) -> number",
     .topic = Topic::statistics,
     .help = "The population standard deviation of u over a.",
+    .locality = {.within = {1}},
+    .forRegions = measuredBy<deviationsOfRegions>,
     .lower = reduction(sumOf<true, true>),
 };
 

@@ -1,3 +1,5 @@
+#include "ops/regions/measures.hpp"
+#include "ops/statistics/statistics.hpp"
 #include "ops/voxelwise/voxelwise.hpp"
 
 namespace voxql::ops {
@@ -7,6 +9,8 @@ const Operator volume{
     .signature = "(a: mask) -> number",
     .topic = Topic::statistics,
     .help = "The number of voxels.",
+    .locality = {.within = {0}},
+    .forRegions = volumesForRegions,
     .lower = reduction([](const Call& call) -> Field {
       const bool onWords = call.formula.onWords;
       const std::size_t groups = call.queue.fewGroupsFor(onWords ? call.layout.words : call.layout.octets());

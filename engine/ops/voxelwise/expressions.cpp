@@ -17,14 +17,11 @@ Field storeFormula(const Call& call) {
   return {out, call.result.storage};
 }
 
-std::uint32_t caseOf(const Operator* op) {
-  return static_cast<std::uint32_t>(std::ranges::find(catalogue(), op) - catalogue().begin());
-}
-
 Field computeNumberOrVoxels(const Call& call) {
   if (!isScalar(call.result.kind)) return storeFormula(call);
-  call.queue.launch(numberKernel("number_operation"), 1,
-                    {call.numbers, caseOf(&call.op), call[0].slot, call.operands.back().slot, call.resultSlot});
+  call.queue.launch(
+      numberKernel("number_operation"), 1,
+      {call.numbers, placeInCatalogue(call.op), call[0].slot, call.operands.back().slot, call.resultSlot});
   return {};
 }
 
@@ -35,7 +32,7 @@ Kernel numberKernel(std::string_view name) {
     std::string text;
     for (const Operator* op : catalogue()) {
       if (op->lower.code.onNumbers.empty()) continue;
-      text += fmt::format("case {}: numbers[out] = {}; break;\n", caseOf(op),
+      text += fmt::format("case {}: numbers[out] = {}; break;\n", placeInCatalogue(*op),
                           fmt::format(fmt::runtime(op->lower.code.onNumbers), "a", "b"));
     }
     return text;

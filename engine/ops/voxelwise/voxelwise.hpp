@@ -6,7 +6,8 @@
 namespace voxql::ops {
 
 extern const Operator fillMask, maskAnd, maskOr, maskNot;
-extern const Operator fillImage, overlay;
+extern const Operator fillImage, overlay, xIndex, yIndex, zIndex;
+inline constexpr std::array indexImages{&xIndex, &yIndex, &zIndex};
 extern const Operator add, subtract, multiply, divide, abs, equal;
 
 /// The constant at every voxel of a fillMask or a fillImage.
