@@ -19,6 +19,18 @@ std::vector<std::size_t> fullTiffPages(Bytes contents) {
   return pages;
 }
 
+/// A microscope's spacing is seldom a whole number of dots to the inch, or one of the usual ones put in centimetres.
+bool hasPrintResolution(const TiffStack& stack) {
+  if (stack.spacing[0] != stack.millimetresPerResolutionUnit / stack.resolution[0] &&
+      stack.spacing[0] != millimetresPerInch / stack.resolution[0]) {
+    return false;
+  }
+  const double dotsPerInch = millimetresPerInch / stack.spacing[0];
+  if (stack.millimetresPerResolutionUnit != 10) return std::abs(dotsPerInch - std::round(dotsPerInch)) < 0.01;
+  return std::ranges::any_of(std::array{72, 96, 150, 300, 600},
+                             [&](int usual) { return std::abs(dotsPerInch - usual) < 0.05; });
+}
+
 TiffStack describedStack(TiffFile& tiff, Bytes contents, const std::string& fileName, ReadContext& context) {
   const std::vector<std::size_t> pages = fullTiffPages(contents);
   tiff.turnTo(pages.front());
@@ -28,11 +40,7 @@ TiffStack describedStack(TiffFile& tiff, Bytes contents, const std::string& file
     stack.sizes = {1, pages.size(), 1};
     stack.layOut("Z");
   }
-  // A microscope's spacing is seldom a whole number of dots to the inch.
-  const double dotsPerInch = stack.resolution[0];
-  if (stack.spacing[0] == millimetresPerInch / dotsPerInch && std::abs(dotsPerInch - std::round(dotsPerInch)) < 0.01) {
-    warnOfPrintResolution(stack.spacing[0], context.warnings);
-  }
+  if (hasPrintResolution(stack)) warnOfPrintResolution(stack.spacing[0], context.warnings);
   return stack;
 }
 
