@@ -27,7 +27,7 @@ endif()
 
 if(VOXQL_BUILD_EXAMPLES)
   add_subdirectory(examples)
-  target_compile_options(itk_pipeline PRIVATE -include ${PROJECT_SOURCE_DIR}/engine/io/itk/itk_prelude.hpp)
+  target_compile_options(itk_pipeline PRIVATE -include ${PROJECT_SOURCE_DIR}/tests/support/itk_prelude.hpp)
 endif()
 
 if(VOXQL_BUILD_TESTS)

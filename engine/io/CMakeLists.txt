@@ -8,13 +8,17 @@ find_package(PNG 1.6 REQUIRED GLOBAL)
 find_package(pugixml REQUIRED GLOBAL)
 # 4.5 has an error handler for each open file.
 find_package(TIFF 4.5 REQUIRED GLOBAL)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(DICOM_CODECS REQUIRED IMPORTED_TARGET GLOBAL charls>=2.2 libopenjp2>=2.5)
 # GDCM's package reports at length on optional tools that Debian ships apart.
 set(CMAKE_MESSAGE_LOG_LEVEL WARNING)
-find_package(ITK REQUIRED COMPONENTS ITKIOGDCM)
+find_package(GDCM REQUIRED GLOBAL)
 
-# ITK_USE_FILE is left out: it would register, and so load at each start, every reader that ITK has.
-target_include_directories(voxql_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
-target_compile_definitions(voxql_io PRIVATE VOXQL_ITK_GDCM_LIBRARY="$<TARGET_SONAME_FILE_NAME:ITKIOGDCM>")
-target_link_libraries(voxql_io PRIVATE ${CMAKE_DL_LIBS} ${ITK_LIBRARIES} ${DEFLATE_LIBRARY} ZLIB::ZLIB BZip2::BZip2 JPEG::JPEG PNG::PNG TIFF::TIFF)
+target_link_libraries(voxql_io PRIVATE ${DEFLATE_LIBRARY} ZLIB::ZLIB BZip2::BZip2 JPEG::JPEG PNG::PNG TIFF::TIFF)
 target_link_libraries(voxql_io PRIVATE pugixml::pugixml nlohmann_json::nlohmann_json)
 target_link_options(voxql_io INTERFACE LINKER:--as-needed)
+
+# Of GDCM, only its two builds of libjpeg are linked. Their headers cannot share a unit with another's.
+target_include_directories(voxql_io SYSTEM PRIVATE ${GDCM_INCLUDE_DIRS})
+target_link_libraries(voxql_io PRIVATE PkgConfig::DICOM_CODECS gdcmjpeg12 gdcmjpeg16)
+set_source_files_properties(dicom/codings/jpeg_12.cpp dicom/codings/jpeg_16.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "io/compression.hpp"
+#include "io/dicom/choice.hpp"
 #include "io/header_text.hpp"
 #include "io/nifti/nifti.hpp"
 #include "io/readers.hpp"
@@ -67,9 +68,11 @@ void refuseOtherFormats(Bytes start) {
          text ? "text, not an image" : "not an image");
 }
 
-Image readByContent(const std::filesystem::path& path, ReadContext& context) {
-  if (is_directory(path)) return readDicomFolder(path, context);
+Image readByContent(const std::filesystem::path& typed, ReadContext& context) {
+  const auto [path, choice] = ChosenPath(typed);
+  if (is_directory(path)) return readDicomFolder(path, choice, context);
   const OpenFile file(path);
+  if (path != typed && !isDicom(file.start(4096))) refuseForSystem(ENOENT);
   context.files.push_back(path);
   // Bare voxels can look like anything, so here alone the name comes first.
   if (const auto headerPath = pairedHeader(path)) {
@@ -77,10 +80,10 @@ Image readByContent(const std::filesystem::path& path, ReadContext& context) {
     if (isNifti(unpackedStart(header))) return readNifti(header, context, path);
   }
   const std::string start = file.start(4096);
-  // A DICOM preamble may hold a TIFF header, so DICOM is tried before that.
+  // A DICOM preamble may hold the header of another format.
+  if (isDicom(start)) return readDicomFile(file, choice, context);
   if (isNifti(unpackedStart(file))) return readNifti(file, context, std::nullopt);
-  for (const auto& [matches, read] : {std::pair{&isDicom, &readDicomFile},
-                                      {isNrrd, readNrrd},
+  for (const auto& [matches, read] : {std::pair{&isNrrd, &readNrrd},
                                       {isTiff, readTiff},
                                       {isPng, readPng},
                                       {isJpeg, readJpeg},

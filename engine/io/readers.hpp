@@ -12,8 +12,9 @@ bool isMetaImage(Bytes start);
 Image readMetaImage(const OpenFile& file, ReadContext& context);
 
 bool isDicom(Bytes start);
-Image readDicomFile(const OpenFile& file, ReadContext& context);
-Image readDicomFolder(const std::filesystem::path& folder, ReadContext& context);
+/// `choice` is that of a ChosenPath.
+Image readDicomFile(const OpenFile& file, Bytes choice, ReadContext& context);
+Image readDicomFolder(const std::filesystem::path& folder, Bytes choice, ReadContext& context);
 
 /// `start` is unpacked, if the file is gzipped.
 bool isMgh(Bytes start);

@@ -7,6 +7,5 @@ target_compile_options(voxql_image_samples PRIVATE -Og)
 
 set(CMAKE_MESSAGE_LOG_LEVEL WARNING)
 find_package(ITK REQUIRED COMPONENTS ITKIOBMP ITKIOGDCM ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG ITKIOTIFF)
-voxql_test(io voxql_io voxql_image_samples ${ITK_LIBRARIES})
+voxql_test(io voxql_io voxql_image_samples ${ITK_LIBRARIES} gdcmMSFF)
 target_include_directories(io_tests SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
-target_compile_definitions(io_tests PRIVATE VOXQL_SANITIZED=$<OR:$<BOOL:${VOXQL_SANITIZE}>,$<BOOL:${VOXQL_FUZZ}>>)

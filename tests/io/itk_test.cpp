@@ -1,5 +1,5 @@
 // ITK's own readers are the second opinion, on what voxql reads by itself and on what it writes.
-#include "io/itk/itk_prelude.hpp"
+#include "support/itk_prelude.hpp"
 
 #include <itkBMPImageIO.h>
 #include <itkGDCMImageIO.h>

@@ -303,8 +303,6 @@ TEST_CASE("many threads read every kind at once") {
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       for (const Sample& sample : allSamples()) {
-        // The sanitizers' allocator, unlike the system's, may be locked in a child forked beside other threads.
-        if (VOXQL_SANITIZED && sample.name.starts_with("coded")) continue;
         bool right = false;
         errorOf(
             [&] { right = near(valuesOf(readImage(scratch / sample.name).image), sample.values, sample.tolerance); });

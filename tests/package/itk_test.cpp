@@ -1,4 +1,4 @@
-#include "io/itk/itk_prelude.hpp"
+#include "support/itk_prelude.hpp"
 // The prelude comes first.
 #include "voxql/itk.hpp"
 

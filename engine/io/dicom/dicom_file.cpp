@@ -1,6 +1,10 @@
+#include "io/dicom/dicom_file.hpp"
+
+#include <cmath>
+
+#include "core/encoding.hpp"
 #include "core/limits.hpp"
 #include "io/compression.hpp"
-#include "io/dicom/dicom.hpp"
 #include "io/header_text.hpp"
 #include "io/readers.hpp"
 
@@ -27,7 +31,7 @@ class ElementWalker {
   std::size_t walkMetaGroup() {
     while (numberAt<std::uint16_t>(bytes_, at_) == 2) {
       const Head head = takeHead(namesRepresentation(bytes_, at_));
-      file_.elements[DicomTag{head.tag}] = takeValue(head.length);
+      keep(head, &file_);
     }
     return at_;
   }
@@ -37,19 +41,17 @@ class ElementWalker {
     const bool explicitVr = namesRepresentation(bytes_, at_);
     while (at_ < bytes_.size() && !file_.pixelTag) {
       const Head head = takeHead(explicitVr);
-      const DicomTag tag{head.tag};
-      if (tag == DicomTag::pixels || tag == DicomTag::floatPixels || tag == DicomTag::doublePixels) {
-        file_.pixelTag = tag;
-        file_.pixelWords = head.representation == "OW";
-        file_.elements[tag] = head.length == undefinedLength ? takeFragments() : takeValue(head.length);
-      } else if (tag == DicomTag::sharedGroups || tag == DicomTag::frameGroups) {
+      file_.pixelTag = among(head, {tag::pixels, tag::floatPixels, tag::doublePixels});
+      if (file_.pixelTag && head.length == undefinedLength) {
+        file_.fragments = takeFragments();
+      } else if (among(head, {tag::sharedGroups, tag::frameGroups, tag::detectors, tag::regions, tag::segments,
+                              tag::modalityTables})) {
         walkItems(head, explicitVr, 1,
-                  [&] { return tag == DicomTag::sharedGroups ? &file_.shared : &file_.frames.emplace_back(); });
+                  [&] { return &file_.sequences[head.tag].emplace_back(DicomItem{.order = file_.order}); });
       } else if (head.length == undefinedLength) {
         walkSequence(head, explicitVr, 1, nullptr);
       } else {
-        const Bytes value = takeValue(head.length);
-        if (isPublic(head.tag)) file_.elements[tag] = value;
+        keep(head, &file_);
       }
     }
   }
@@ -62,6 +64,17 @@ class ElementWalker {
   };
 
   static bool isPublic(std::uint32_t tag) { return (tag >> 16) % 2 == 0; }
+
+  static std::optional<DicomTag> among(const Head& head, std::initializer_list<DicomTag> tags) {
+    const DicomTag* const found = std::ranges::find(tags, head.tag, &DicomTag::code);
+    return found == tags.end() ? std::nullopt : std::optional(*found);
+  }
+
+  void keep(const Head& head, DicomItem* sink) {
+    const Bytes value = takeValue(head.length);
+    if (sink != nullptr && isPublic(head.tag) && !value.empty())
+      sink->elements[head.tag] = {head.representation, value};
+  }
 
   Bytes takeValue(std::size_t length) {
     const Bytes value = slice(bytes_, at_, length);
@@ -86,14 +99,15 @@ class ElementWalker {
             std::ranges::binary_search(longOnes, representation) ? take<std::uint32_t>() : shortLength};
   }
 
-  Bytes takeFragments() {
-    const std::size_t first = at_;
-    for (Head item = takeHead(false); item.tag != sequenceEndTag; item = takeHead(false), ++file_.fragments) {
+  std::vector<Bytes> takeFragments() {
+    std::vector<Bytes> items;
+    for (Head item = takeHead(false); item.tag != sequenceEndTag; item = takeHead(false)) {
       if (item.tag != itemTag) refuse("its compressed pixels are damaged at byte {}", at_);
-      takeValue(item.length);
+      items.push_back(takeValue(item.length));
     }
-    if (file_.fragments < 2) refuse("it is truncated: its compressed pixels are missing");
-    return bytes_.substr(first, at_ - first);
+    if (items.size() < 2) refuse("it is truncated: its compressed pixels are missing");
+    // The first is a table of offsets, which may be empty.
+    return {items.begin() + 1, items.end()};
   }
 
   /// Calls `step` until it returns false or `length` bytes are passed.
@@ -106,7 +120,7 @@ class ElementWalker {
     if (bounded && at_ != end) refuse("its DICOM header is damaged at byte {}", at_);
   }
 
-  /// Keeps the public elements of each item, at any depth, where `sinkForItem` says.
+  /// Keeps the elements of each item where `sinkForItem` says.
   template <typename SinkForItem>
   void walkItems(const Head& sequence, bool explicitVr, std::size_t depth, SinkForItem sinkForItem) {
     if (depth > limits::dicomNesting) refuse("its sequences nest past the limit of {}", limits::dicomNesting);
@@ -115,30 +129,29 @@ class ElementWalker {
       const Head item = takeHead(false);
       if (item.tag == sequenceEndTag) return false;
       if (item.tag != itemTag) refuse("its DICOM header is damaged at byte {}", at_);
-      DicomFile::Elements* const sink = sinkForItem();
+      DicomItem* const sink = sinkForItem();
       walk(item.length, [&] { return walkNestedElement(explicitVr, depth, sink); });
       return true;
     });
   }
 
-  void walkSequence(const Head& sequence, bool explicitVr, std::size_t depth, DicomFile::Elements* sink) {
+  void walkSequence(const Head& sequence, bool explicitVr, std::size_t depth, DicomItem* sink) {
     walkItems(sequence, explicitVr, depth, [sink] { return sink; });
   }
 
-  bool walkNestedElement(bool explicitVr, std::size_t depth, DicomFile::Elements* sink) {
+  bool walkNestedElement(bool explicitVr, std::size_t depth, DicomItem* sink) {
     const Head head = takeHead(explicitVr);
     if (head.tag == itemEndTag) return false;
-    if (!isPublic(head.tag)) sink = nullptr;
+    // What lies deeper in a frame's groups is about other images.
+    DicomItem* const innerSink = depth == 1 && isPublic(head.tag) ? sink : nullptr;
     const bool opensItem = head.length >= 8 && bytes_.substr(at_).starts_with(Bytes("\xfe\xff\x00\xe0", 4));
-    if (DicomTag{head.tag} == DicomTag::pixels && head.length == undefinedLength) {
+    if (head.tag == tag::pixels.code && head.length == undefinedLength) {
       // A compressed icon.
       takeFragments();
-      file_.fragments = 0;
-    } else if (head.length == undefinedLength || (sink != nullptr && (head.representation == "SQ" || opensItem))) {
-      walkSequence(head, explicitVr, depth + 1, sink);
+    } else if (head.length == undefinedLength || (innerSink != nullptr && (head.representation == "SQ" || opensItem))) {
+      walkSequence(head, explicitVr, depth + 1, innerSink);
     } else {
-      const Bytes value = takeValue(head.length);
-      if (sink != nullptr) sink->emplace(DicomTag{head.tag}, value);
+      keep(head, sink);
     }
     return true;
   }
@@ -147,6 +160,17 @@ class ElementWalker {
   Bytes bytes_;
   std::size_t at_;
 };
+
+[[noreturn]] void refuseElement(DicomTag tag, Bytes text) {
+  refuse("its DICOM element ({:04X},{:04X}) is damaged: \"{}\"", tag.code >> 16, tag.code & 0xffff, excerpt(text));
+}
+
+template <typename T>
+std::optional<double> binaryNumber(Bytes value, std::size_t index, std::endian order) {
+  if (index >= value.size() / sizeof(T)) return std::nullopt;
+  const double number = numberAt<T>(value, index * sizeof(T), order);
+  return std::isfinite(number) ? std::optional(number) : std::nullopt;
+}
 
 }  // namespace
 
@@ -162,7 +186,7 @@ bool isDicom(Bytes start) {
 DicomFile::DicomFile(const OpenFile& file) : name(file.path().filename()), contents(file.readFrom(0)) {
   Bytes bytes = contents.bytes();
   std::size_t start = ElementWalker(*this, bytes, hasPreamble(bytes) ? dicomPreamble + 4 : 0).walkMetaGroup();
-  const Bytes syntax = text(DicomTag::transferSyntax);
+  const Bytes syntax = text(tag::transferSyntax);
   if (syntax == "1.2.840.10008.1.2.2") order = std::endian::big;
   if (syntax == "1.2.840.10008.1.2.1.99") {
     inflated = inflateBare(bytes.substr(start));
@@ -170,47 +194,83 @@ DicomFile::DicomFile(const OpenFile& file) : name(file.path().filename()), conte
     start = 0;
   }
   ElementWalker(*this, bytes, start).walkDataSet();
+  std::vector<DicomItem>& shared = sequences[tag::sharedGroups.code];
+  shared.resize(1);
+  shared.front().outer = this;
+  for (DicomItem& frame : sequences[tag::frameGroups.code]) frame.outer = shared.data();
 }
 
-Bytes DicomFile::value(DicomTag tag, std::size_t frame) const {
-  for (const Elements* place : {frame < frames.size() ? &frames[frame] : &shared, &shared, &elements}) {
-    if (const auto found = place->find(tag); found != place->end()) return found->second;
-  }
-  return {};
+const DicomItem* DicomItem::holderOf(DicomTag tag) const {
+  return elements.contains(tag.code) ? this : outer != nullptr ? outer->holderOf(tag) : nullptr;
 }
 
-Bytes DicomFile::text(DicomTag tag, std::size_t frame) const {
-  const Bytes padded = value(tag, frame);
+DicomItem::Element DicomItem::element(DicomTag tag) const {
+  const DicomItem* const holder = holderOf(tag);
+  return holder != nullptr ? holder->elements.at(tag.code) : Element{};
+}
+
+Bytes DicomItem::text(DicomTag tag) const {
+  const Bytes padded = element(tag).value;
   return trimmed(padded.substr(0, padded.find('\0')));
 }
 
-std::vector<double> DicomFile::numbers(DicomTag tag, std::size_t count, std::size_t frame) const {
-  Bytes rest = text(tag, frame);
+std::string DicomItem::shown(DicomTag tag) const {
+  // No such text has more than 64 letters.
+  std::string typed(text(tag).substr(0, 256));
+  const auto isControl = [](unsigned char byte) { return byte < ' ' || byte == 0x7f; };
+  std::ranges::replace_if(typed, isControl, '?');
+  return readable(typed);
+}
+
+std::vector<double> DicomItem::numbers(DicomTag tag, std::size_t count) const {
+  const bool isText = tag.form == DicomTag::decimals;
+  Bytes rest = isText ? text(tag) : element(tag).value;
   std::vector<double> values;
   for (const bool present = !rest.empty(); present && values.size() < count;) {
-    const auto next = parsed<double>(takeWord(rest, "\\ "));
-    if (!next || !std::isfinite(*next)) {
-      const auto code = static_cast<std::uint32_t>(tag);
-      refuse("its DICOM element ({:04X},{:04X}) is damaged: \"{}\"", code >> 16, code & 0xffff,
-             excerpt(text(tag, frame)));
-    }
+    const auto next = isText ? parsed<double>(takeWord(rest, "\\ ")) : number(tag, values.size());
+    if (!next || !std::isfinite(*next)) refuseElement(tag, text(tag));
     values.push_back(*next);
   }
   return values;
 }
 
-std::optional<double> DicomFile::number(DicomTag tag, std::size_t frame) const {
-  const std::vector<double> values = numbers(tag, 1, frame);
-  return values.empty() ? std::nullopt : std::optional(values.front());
+std::optional<double> DicomItem::number(DicomTag tag, std::size_t index) const {
+  const DicomItem* const holder = holderOf(tag);
+  if (holder == nullptr) return std::nullopt;
+  const Bytes value = holder->element(tag).value;
+  switch (tag.form) {
+    case DicomTag::uint16: return binaryNumber<std::uint16_t>(value, index, holder->order);
+    case DicomTag::uint32: return binaryNumber<std::uint32_t>(value, index, holder->order);
+    case DicomTag::float32: return binaryNumber<float>(value, index, holder->order);
+    case DicomTag::float64: return binaryNumber<double>(value, index, holder->order);
+    default: break;
+  }
+  const std::vector<double> values = numbers({tag.code, DicomTag::decimals}, index + 1);
+  return values.empty() ? std::nullopt : std::optional(values.back());
 }
 
-unsigned DicomFile::word(DicomTag tag, unsigned otherwise) const {
-  const Bytes stored = value(tag);
-  return stored.size() < 2 ? otherwise : numberAt<std::uint16_t>(stored, 0, order);
+unsigned DicomItem::word(DicomTag tag, unsigned otherwise) const {
+  return static_cast<unsigned>(number(tag).value_or(otherwise));
+}
+
+std::span<const DicomItem> DicomFile::items(DicomTag sequence) const {
+  const auto found = sequences.find(sequence.code);
+  return found == sequences.end() ? std::span<const DicomItem>() : found->second;
+}
+
+const DicomItem& DicomFile::frameItem(std::size_t frame) const {
+  const std::span<const DicomItem> frames = items(tag::frameGroups);
+  return frame < frames.size() ? frames[frame] : items(tag::sharedGroups).front();
+}
+
+Bytes DicomFile::storageClass() const { return text(has(tag::storageClass) ? tag::storageClass : tag::sopClass); }
+
+std::string DicomSlice::name() const {
+  return file->frameCount() > 1 ? fmt::format("frame {} of {}", frame + 1, file->name) : file->name;
 }
 
 std::size_t DicomFile::frameCount() const {
-  const double count = number(DicomTag::frameCount).value_or(1);
+  const double count = number(tag::frameCount).value_or(1);
   if (count < 0 || count > limits::axisLength)
     refuse("its {} frames are outside the limit of 1 to {}", count, limits::axisLength);
   return std::max<std::size_t>(static_cast<std::size_t>(count), 1);

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "samples/samples.hpp"
 
 namespace voxql::test {
@@ -12,19 +14,42 @@ std::string marker(double element, double length) {
   return little<std::uint16_t>({0xfffe, element}) + little<std::uint32_t>({length});
 }
 
-Values sliceValues(std::size_t index) {
-  const Values volume = pattern(20 * (index + 1));
-  return {volume.end() - 20, volume.end()};
+std::string jpegSegment(char marker, const std::string& body) {
+  return std::string{'\xff', marker} + big<std::uint16_t>({static_cast<double>(body.size() + 2)}) + body;
 }
 
-DicomElements inBytes(const DicomElements& elements, double samples, const std::string& colours) {
-  return elements.withWord(0x00280002, samples)
-      .with(0x00280004, "CS", colours)
-      .withWord(0x00280100, 8)
-      .withWord(0x00280101, 8)
-      .withWord(0x00280102, 7)
-      .withWord(0x00280103, 0);
+/// A grey 5x4 stream of differences. The code of each is its count of bits, in 5 bits; 00000 also ends a block.
+std::string jpegOfDifferences(char process, double precision, const Values& differences, bool inBlocks) {
+  Values bits;
+  const auto add = [&](int number, int count) {
+    while (count-- > 0) bits.push_back(number >> count & 1);
+  };
+  for (const double each : differences) {
+    const auto difference = static_cast<int>(each);
+    const int count = static_cast<int>(std::bit_width(static_cast<unsigned>(std::abs(difference))));
+    add(count, 5);
+    add(difference < 0 ? difference - 1 : difference, count);
+    if (inBlocks) add(0, 5);
+  }
+  bits.resize((bits.size() + 7) / 8 * 8, 1);
+  std::string coded;
+  for (const char byte : packedRows(bits, bits.size(), 1))
+    coded += byte == '\xff' ? std::string{byte, 0} : std::string{byte};
+  const auto table = [](double kind) {
+    Values fields{kind, 0, 0, 0, 0, 16};
+    fields.resize(17);
+    for (int count = 0; count < 16; ++count) fields.push_back(count);
+    return jpegSegment('\xc4', little<std::uint8_t>(fields));
+  };
+  const std::string blockTables = jpegSegment('\xdb', '\0' + std::string(64, 1)) + table(0x10);
+  return "\xff\xd8" + jpegSegment(process, little<std::uint8_t>({precision, 0, 4, 0, 5, 1, 1, 0x11, 0})) + table(0) +
+         (inBlocks ? blockTables : "") +
+         jpegSegment('\xda', little<std::uint8_t>(inBlocks ? Values{1, 1, 0, 0, 63, 0} : Values{1, 1, 0, 1, 0, 0})) +
+         coded + "\xff\xd9";
 }
+
+/// One flat block, whose only coefficient is 8 times its distance from mid-grey.
+std::string twelveBitJpegOf(double value) { return jpegOfDifferences('\xc1', 12, {8 * (value - 2048)}, true); }
 
 /// A header of offsets, then for each channel its high bytes as one repeated 0 and its low bytes as one literal run.
 std::string runLengthFrame(const Values& values) {
@@ -75,6 +100,26 @@ DicomElements DicomElements::withWord(std::uint32_t tag, double value) const {
   return with(tag, "US", little<std::uint16_t>({value}));
 }
 
+DicomElements DicomElements::withWords(std::uint32_t tag, const Values& values,
+                                       const std::string& representation) const {
+  return with(tag, representation,
+              representation == "SS" ? little<std::int16_t>(values) : little<std::uint16_t>(values));
+}
+
+DicomElements DicomElements::withItems(std::uint32_t tag, const std::vector<DicomElements>& items,
+                                       bool explicitVr) const {
+  return with(tag, "SQ", dicomItems(items, explicitVr));
+}
+
+DicomElements DicomElements::inBytes(double samples, const std::string& colours) const {
+  return withWord(0x00280002, samples)
+      .with(0x00280004, "CS", colours)
+      .withWord(0x00280100, 8)
+      .withWord(0x00280101, 8)
+      .withWord(0x00280102, 7)
+      .withWord(0x00280103, 0);
+}
+
 DicomElements DicomElements::without(std::uint32_t tag) const {
   DicomElements changed = *this;
   changed.erase(tag);
@@ -107,6 +152,19 @@ std::string DicomElements::file(const std::string& syntax) const {
   const std::string data = dataSet(!syntax.empty(), syntax == ".2" ? std::endian::big : std::endian::little);
   return std::string(128, '\0') + "DICM" + metaLength + meta +
          (syntax == ".1.99" ? deflated(data, Wrapper::none) : data);
+}
+
+Values sliceValues(std::size_t index) {
+  const Values volume = pattern(20 * (index + 1));
+  return {volume.end() - 20, volume.end()};
+}
+
+std::string losslessJpegOf(const Values& values, int precision) {
+  // Each pixel is foretold by the one to its left, or the first of a row by the one above.
+  Values differences{values[0] - (1 << (precision - 1))};
+  for (std::size_t at = 1; at < values.size(); ++at)
+    differences.push_back(values[at] - values[at - (at % 5 == 0 ? 5 : 1)]);
+  return jpegOfDifferences('\xc3', precision, differences, false);
 }
 
 DicomElements dicomSlice(std::size_t index) {
@@ -163,12 +221,27 @@ std::vector<Sample> dicomSamples() {
   };
   const DicomElements frames = slice.with(0x00280008, "IS", "3").with(0x00180088, "DS", "3");
   const DicomElements icon = withPixels(DicomElements{}.withWord(0x00280010, 1), "xy");
-  DicomElements palette = inBytes(slice, 1, "PALETTE COLOR");
+  DicomElements palette = slice.inBytes(1, "PALETTE COLOR");
   for (std::uint32_t colour = 0; colour < 3; ++colour) {
     const Values table{paletteColours({0})[colour], paletteColours({1})[colour]};
     palette = palette.with(0x00281101 + colour, "US", little<std::uint16_t>({2, 0, 16}))
                   .with(0x00281201 + colour, "OW", little<std::uint16_t>(scaledValues(table, 257)));
   }
+  // Two entries, a line of two more, and all four again.
+  DicomElements segmented = slice.inBytes(1, "PALETTE COLOR");
+  for (std::uint32_t colour = 0; colour < 3; ++colour) {
+    segmented = segmented.withWords(0x00281101 + colour, {8, 0, 16})
+                    .withWords(0x00281221 + colour, {0, 2, 256.0 * colour, 2560, 1, 2, 7680, 2, 2, 0, 0}, "OW");
+  }
+  Values segmentedColours;
+  for (const double index : pattern(20, 8)) {
+    const double step = std::fmod(index, 4);
+    for (const double colour : {0, 1, 2}) segmentedColours.push_back(step == 0 ? colour : 10 * step);
+  }
+  const DicomElements squares = DicomElements{}.withWords(0x00283002, {4, 2, 16}).withWords(0x00283006, {4, 9, 16, 25});
+  Values squared = pattern(20, 8);
+  for (double& value : squared) value = std::pow(std::clamp(value, 2.0, 5.0), 2);
+  const DicomElements twelveBits = slice.withWord(0x00280101, 12).withWord(0x00280102, 11).withWord(0x00280103, 0);
   Values greyAsYbr;
   Values greyAsRgb;
   for (const double value : values) {
@@ -177,8 +250,12 @@ std::vector<Sample> dicomSamples() {
   }
   const std::string runLengthFrames =
       dicomFragments({runLengthFrame(sliceValues(0)), runLengthFrame(sliceValues(1)), runLengthFrame(sliceValues(2))});
+  const std::string geFile = std::string(128, '\0') + "DICM" +
+                             DicomElements{}.with(0x00020010, "UI", "1.2.840.113619.5.2").dataSet() +
+                             slice.with(pixelData, "OW", big<std::int16_t>(values)).dataSet(false);
   return {
       flat("explicit", slice.file(), values),
+      flat("ge-big-endian", geFile, values),
       flat("implicit", slice.file(""), values),
       flat("big-endian", slice.file(".2"), values),
       flat("deflated", slice.file(".1.99"), values),
@@ -192,18 +269,26 @@ std::vector<Sample> dicomSamples() {
                .with(pixelData, "OW", little<std::int16_t>(scaledValues(negative, 1, 4096)))
                .file(),
            negative),
-      flat("white", withPixels(inBytes(slice, 1, "MONOCHROME1"), little<std::uint8_t>(values)).file(),
+      flat("white", withPixels(slice.inBytes(1, "MONOCHROME1"), little<std::uint8_t>(values)).file(),
            scaledValues(values, -1, 255)),
       flat("float",
            slice.without(pixelData).withWord(0x00280100, 32).with(0x7fe00008, "OF", little<float>(values)).file(),
            values),
-      flat("rgb", withPixels(inBytes(slice, 3, "RGB"), little<std::uint8_t>(rgb)).file(), rgb),
+      flat("rgb", withPixels(slice.inBytes(3, "RGB"), little<std::uint8_t>(rgb)).file(), rgb),
       flat("planes",
-           withPixels(inBytes(slice, 3, "RGB").withWord(0x00280006, 1), little<std::uint8_t>(planesOf(rgb, 3))).file(),
+           withPixels(slice.inBytes(3, "RGB").withWord(0x00280006, 1), little<std::uint8_t>(planesOf(rgb, 3))).file(),
            rgb),
       flat("palette", withPixels(palette, little<std::uint8_t>(pattern(20, 2))).file(), paletteColours(pattern(20, 2))),
-      flat("coded-ybr", withPixels(inBytes(slice, 3, "YBR_FULL"), little<std::uint8_t>(greyAsYbr)).file(), greyAsRgb,
-           1),
+      flat("coded-ybr", withPixels(slice.inBytes(3, "YBR_FULL"), little<std::uint8_t>(greyAsYbr)).file(), greyAsRgb, 1),
+      flat("segmented", withPixels(segmented, little<std::uint8_t>(pattern(20, 8))).file(), segmentedColours),
+      flat("looked-up", withPixels(slice.withItems(0x00283000, {squares}), little<std::int16_t>(pattern(20, 8))).file(),
+           squared),
+      flat("coded-lossless",
+           withPixels(twelveBits, dicomFragments({losslessJpegOf(pattern(20, 4096), 12)})).file(".4.70"),
+           pattern(20, 4096)),
+      flat("coded-12-bit", withPixels(twelveBits, dicomFragments({twelveBitJpegOf(3000)})).file(".4.51"),
+           Values(20, 3000)),
+      flat("nifti-preamble", NiftiFile{}.header().substr(0, 128) + slice.file().substr(128), values),
       flat("coded-rle", runLengthSlice(0), values),
       flat("deep-colour-rle",
            withPixels(slice.withWord(0x00280002, 3).with(0x00280004, "CS", "RGB").withWord(0x00280103, 0),
@@ -211,10 +296,10 @@ std::vector<Sample> dicomSamples() {
                .file(".5"),
            rgb),
       flat("coded-jpeg",
-           withPixels(inBytes(slice, 1, "MONOCHROME2"), dicomFragments({jpegOf(values, 5, 1)})).file(".4.50"), values,
+           withPixels(slice.inBytes(1, "MONOCHROME2"), dicomFragments({jpegOf(values, 5, 1)})).file(".4.50"), values,
            2),
       flat("coded-colour",
-           withPixels(inBytes(slice, 3, "YBR_FULL_422"), dicomFragments({jpegOf(rgb, 5, 3)})).file(".4.50"), rgb, 4),
+           withPixels(slice.inBytes(3, "YBR_FULL_422"), dicomFragments({jpegOf(rgb, 5, 3)})).file(".4.50"), rgb, 4),
       {"coded-frames.dcm", withPixels(frames, runLengthFrames).file(".5"), pattern(60)},
       {"frames.dcm", frames.with(pixelData, "OW", little<std::int16_t>(pattern(60))).file(), pattern(60)},
       {"enhanced.dcm", enhancedFile(".1"), scaledValues(pattern(60), 2)},

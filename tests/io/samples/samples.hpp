@@ -99,6 +99,10 @@ struct NiftiFile {
 struct DicomElements : std::map<std::uint32_t, std::pair<std::string, std::string>> {
   DicomElements with(std::uint32_t tag, const std::string& representation, const std::string& value) const;
   DicomElements withWord(std::uint32_t tag, double value) const;
+  DicomElements withWords(std::uint32_t tag, const Values& values, const std::string& representation = "US") const;
+  DicomElements withItems(std::uint32_t tag, const std::vector<DicomElements>& items, bool explicitVr = true) const;
+  /// As unsigned bytes.
+  DicomElements inBytes(double samples, const std::string& colours) const;
   DicomElements without(std::uint32_t tag) const;
   std::string dataSet(bool explicitVr = true, std::endian order = std::endian::little) const;
   /// `syntax` is what follows "1.2.840.10008.1.2" in the transfer syntax.
@@ -107,10 +111,14 @@ struct DicomElements : std::map<std::uint32_t, std::pair<std::string, std::strin
 
 /// Slice `index` of pattern(20 * n), 5x4 in int16, at z = 10 + 3 * index.
 DicomElements dicomSlice(std::size_t index = 0);
+/// Its pixels.
+Values sliceValues(std::size_t index);
 /// The same, in run-length coding.
 std::string runLengthSlice(std::size_t index);
 /// A sequence's value: items of undefined length, and its end.
 std::string dicomItems(const std::vector<DicomElements>& items, bool explicitVr = true);
 std::string dicomFragments(std::vector<std::string> frames);
+/// Grey, 5x4.
+std::string losslessJpegOf(const Values& values, int precision);
 
 }  // namespace voxql::test
