@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/dicom/choice.hpp"
 #include "io/read_image.hpp"
 #include "language/settings.hpp"
 
@@ -35,7 +36,7 @@ LoadedImage Inputs::readFile(const Load& load, const std::function<void(const Im
   throw;
 } catch (const Error&) {
   std::error_code fault;
-  if (load.used || exists(load.path, fault) || fault) throw;
+  if (load.used || exists(io::ChosenPath(load.path).stored, fault) || fault) throw;
   const std::string cause = fmt::format("there is no file {}, but nothing uses `{}`", load.title(), load.name);
   return {{}, {Error(cause, program_.locate(load.origin)).what()}};
 }

@@ -12,6 +12,7 @@
 #include "core/stopwatch.hpp"
 #include "core/tasks.hpp"
 #include "core/text.hpp"
+#include "io/dicom/choice.hpp"
 #include "language/settings.hpp"
 #include "voxql/version.hpp"
 
@@ -162,7 +163,7 @@ void CaseRun::decode(const ImageAllocator& allocate) {
     for (CaseInput& input : result_.inputs) {
       const std::size_t index = loaded_.size();
       std::error_code fault;
-      if (!outline_.loads[index].used && !std::filesystem::exists(input.path, fault) && !fault) {
+      if (!outline_.loads[index].used && !exists(io::ChosenPath(input.path).stored, fault) && !fault) {
         loaded_.push_back(
             {{}, {fmt::format("there is no file \"{}\", but nothing uses `{}`", input.path, input.name)}});
         continue;

@@ -4,6 +4,7 @@
 
 #include "cohort/store/protected_files.hpp"
 #include "core/tasks.hpp"
+#include "io/dicom/choice.hpp"
 #include "io/save_rules.hpp"
 
 namespace voxql::cohort {
@@ -53,17 +54,20 @@ std::vector<std::filesystem::path> inputPaths(const Job& job, const Case& item, 
   options.sources = [read = options.sources](const std::filesystem::path& path) { return read(withoutMarks(path)); };
   const std::optional<Outline> marked = item.base.empty() ? std::nullopt : tryCheck(job, options);
   std::vector<std::filesystem::path> paths;
-  std::error_code ignored;
+  const auto isThere = [](const std::filesystem::path& path) {
+    std::error_code ignored;
+    return exists(io::ChosenPath(path).stored, ignored);
+  };
   for (std::size_t i = 0; i < outline.loads.size(); ++i) {
     std::filesystem::path path = outline.loads[i].path;
     std::string typed = marked && marked->loads.size() == outline.loads.size() ? marked->loads[i].path : path;
     const bool startsWithCell = typed.starts_with(cellMark);
     typed = withoutMarks(typed);
-    if (!item.base.empty() && (startsWithCell || (!exists(path, ignored) && exists(item.base / typed, ignored)))) {
+    if (!item.base.empty() && (startsWithCell || (!isThere(path) && isThere(item.base / typed)))) {
       path = item.base / typed;
       // As typed on Windows.
       std::ranges::replace(typed, '\\', '/');
-      if (!exists(path, ignored) && exists(item.base / typed, ignored)) path = item.base / typed;
+      if (!isThere(path) && isThere(item.base / typed)) path = item.base / typed;
     }
     paths.push_back(absolute(path));
   }
