@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -39,15 +38,9 @@ int openUnnamedFile(const std::filesystem::path& folder, unsigned mode) {
   return ::access(descriptorFolder, F_OK) != 0 ? -1 : ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
 }
 
-int openMemoryFile() { return ::memfd_create("voxql", MFD_CLOEXEC); }
-
-int openPipe(std::array<int, 2>& ends) { return ::pipe2(ends.data(), O_CLOEXEC); }
-
 void askForHugePages(void* memory, std::size_t size) {
   constexpr std::size_t page = 2 << 20;
   if (std::align(page, page, memory, size) != nullptr) ::madvise(memory, size - size % page, MADV_HUGEPAGE);
 }
-
-void forbidCoreDump() { ::prctl(PR_SET_DUMPABLE, 0); }
 
 }  // namespace voxql

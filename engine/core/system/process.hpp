@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <string_view>
 #include <system_error>
@@ -21,10 +20,7 @@ std::filesystem::path pathOfDescriptor(int descriptor);
 
 /// A file to write that has no name until pathOfDescriptor() is linked to one.
 int openUnnamedFile(const std::filesystem::path& folder, unsigned mode);
-int openMemoryFile();
-int openPipe(std::array<int, 2>& ends);
 
 void askForHugePages(void* memory, std::size_t size);
-void forbidCoreDump();
 
 }  // namespace voxql
