@@ -1,7 +1,7 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# An ITK outside the system's folders must still be found after installing.
+# A library outside the system's folders must still be found after installing.
 set_target_properties(voxql_program voxql_library PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS voxql_program)
 install(TARGETS voxql_library EXPORT voxql INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

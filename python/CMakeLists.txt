@@ -11,7 +11,7 @@ set_target_properties(voxql_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_D
 target_link_libraries(voxql_python PRIVATE voxql_cli PNG::PNG)
 # Nothing here is hot, and pybind11 is slow to optimise.
 target_compile_options(voxql_python PRIVATE $<$<CONFIG:Release>:-O1>)
-# Only the entry point is exported, so that another ITK in the process, such as SimpleITK's, shares no symbol with ours.
+# Only the entry point is exported, so that no other library in the process shares a symbol with ours.
 set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
 file(GENERATE OUTPUT ${exports} CONTENT "{ global: PyInit__core; local: *; };\n")
 target_link_options(voxql_python PRIVATE LINKER:--version-script=${exports})
