@@ -66,8 +66,26 @@ std::string bestLines(const cohort::Summary& summary, const cohort::LabelSummary
                              summary.cases.size());
 }
 
+void warnOfCohort(std::string_view warning) {
+  writeStandardError(fmt::format("voxql: warning: {}\n", terminalText(warning)));
+}
+
+std::string tableLines(const std::vector<cohort::TableFile>& tables, const std::filesystem::path& out) {
+  constexpr std::size_t mostTables = 10;
+  std::string lines;
+  for (std::size_t i = 0; i < std::min(tables.size(), mostTables); ++i) {
+    lines += fmt::format("table:   {} ({} row{})\n", terminalText((out / tables[i].path).string()), tables[i].rows,
+                         tables[i].rows == 1 ? "" : "s");
+  }
+  if (tables.size() > mostTables) lines += fmt::format("(the other tables are listed in {})\n", cohort::summaryFile);
+  return lines;
+}
+
 /// Prints what a batch or a merge found, and returns the exit status.
 int conclude(const cohort::Summary& summary, const std::filesystem::path& out, bool page) {
+  for (const cohort::TableFile& table : summary.tables) {
+    if (!table.warning.empty()) warnOfCohort(table.warning);
+  }
   std::string text =
       summary.bestMean || summary.points.size() == 1
           ? labelLines(summary, summary.bestMean ? summary.bestMean->point : 0)
@@ -78,15 +96,11 @@ int conclude(const cohort::Summary& summary, const std::filesystem::path& out, b
                       summary.failedCases());
   if (summary.manifest.resumed > 0) text += fmt::format(" ({} from an earlier run)", summary.manifest.resumed);
   text += fmt::format(", in {:.2f} s\n", summary.manifest.totalMs / 1000);
-  text += fmt::format("table:   {}\nsummary: {}\n", (out / cohort::tableFile).string(),
-                      (out / cohort::summaryFile).string());
+  text += fmt::format("table:   {}\n{}summary: {}\n", (out / cohort::tableFile).string(),
+                      tableLines(summary.tables, out), (out / cohort::summaryFile).string());
   if (page) text += fmt::format("page:    {}\n", (out / cohort::pageFile).string());
   writeStandardOutput(text);
   return summary.failedCases() == 0 ? 0 : 1;
-}
-
-void warnOfCohort(std::string_view warning) {
-  writeStandardError(fmt::format("voxql: warning: {}\n", terminalText(warning)));
 }
 
 /// A specification that was written for one scan fills a table with that scan's numbers.

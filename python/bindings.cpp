@@ -198,7 +198,7 @@ using GivenTable = std::tuple<std::vector<std::string>, std::size_t, py::functio
 py::tuple describeCohort(cohort::Cohort gathered) {
   withoutGil([&] { cohort::protectInputs(gathered, {}, false); });
   py::list cases;
-  for (const auto& [name, folder, settings, kept, base, fault] : gathered.cases) {
+  for (const auto& [name, folder, settings, kept, base, fault, row] : gathered.cases) {
     cases.append(py::make_tuple(toPython(name), toPython(folder), py::dict(listOf(settings)), listOf(kept),
                                 toPython(base), toPython(fault)));
   }

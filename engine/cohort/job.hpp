@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -27,6 +29,14 @@ struct Job {
   bool optimize = true;
 };
 
+/// All the cells of a table's row, used or not. The hashes that the first release stored cover them.
+struct WholeRow {
+  /// The column of each key, which the rows share.
+  std::shared_ptr<const std::map<std::string, std::size_t>> columns;
+  /// Each is followed by a zero byte.
+  std::string cells;
+};
+
 struct Case {
   std::string name;
   /// Its folder under OUT, which no other case of the cohort has.
@@ -39,6 +49,8 @@ struct Case {
   std::filesystem::path base;
   /// Why it cannot be run, if that is known already.
   std::string fault;
+  /// Has no columns unless it came from a CSV file.
+  WholeRow row;
 };
 
 /// KEY, if all of this value of a `--let` is $KEY or ${KEY}.

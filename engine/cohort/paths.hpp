@@ -11,6 +11,8 @@ constexpr const char* tableFile = "results.csv";
 constexpr const char* summaryFile = "summary.json";
 constexpr const char* pageFile = "index.html";
 constexpr const char* previewFolder = "index_files";
+/// A case of this name shares it.
+constexpr const char* tablesFolder = "tables";
 constexpr const char* stateFolder = ".voxql";
 constexpr const char* manifestFile = ".voxql/run.json";
 constexpr const char* journalFile = ".voxql/cases.jsonl";

@@ -91,8 +91,8 @@ std::vector<std::uint8_t> sampleImage(const Image& image, Window window, const V
 }
 
 std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const ViewFrame& frame, const SampledBox& block) {
-  const std::span<const std::uint8_t> voxels = mask.image.voxels<std::uint8_t>();
-  const std::size_t channels = mask.image.channels();
+  const VoxelReader read = readerOf(mask.image);
+  const std::size_t channels = mask.image.channels(), cellBytes = mask.cellBytes();
   std::vector<std::uint8_t> bytes;
   forEachIn(block.cells, [&](const Index3& cell) {
     Index3 first{};
@@ -101,12 +101,15 @@ std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const ViewFrame& fr
       first[k] = block.start[k] + cell[k] * block.step[k];
       extent[k] = std::min(block.step[k], frame.size[k] - first[k]);
     }
-    bool inside = false;
+    double highest = 0;
     forEachIn(extent, [&](const Index3& by) {
-      inside |=
-          voxels[frame.index({first[0] + by[0], first[1] + by[1], first[2] + by[2]}) * channels] >= mask.threshold;
+      const std::size_t at = frame.index({first[0] + by[0], first[1] + by[1], first[2] + by[2]});
+      highest = std::max(highest, read(mask.image.data(), at * channels));
     });
-    bytes.push_back(inside ? 1 : 0);
+    const std::uint32_t label = mask.isLabels ? static_cast<std::uint32_t>(std::min(highest, 0x1p32 - 1)) : 1;
+    for (std::size_t byte = 0; byte < cellBytes; ++byte) {
+      bytes.push_back(highest >= mask.threshold ? static_cast<std::uint8_t>(label >> 8 * byte) : 0);
+    }
   });
   return bytes;
 }
@@ -116,12 +119,14 @@ std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const
   const std::size_t channels = mask.image.channels();
   std::array<std::vector<std::size_t>, 3> stored;
   for (std::size_t axis = 0; axis < 3; ++axis) stored[axis].resize(size[axis]);
-  const std::uint8_t* voxel = mask.image.voxels<std::uint8_t>().data();
-  forEachIn(size, [&](const Index3& at) {
-    if (*voxel >= mask.threshold) {
-      for (std::size_t axis = 0; axis < 3; ++axis) ++stored[axis][at[axis]];
-    }
-    voxel += channels;
+  withVoxelType(mask.image.type(), [&]<typename Voxel>(Voxel) {
+    const Voxel* voxel = mask.image.voxels<Voxel>().data();
+    forEachIn(size, [&](const Index3& at) {
+      if (static_cast<double>(*voxel) >= mask.threshold) {
+        for (std::size_t axis = 0; axis < 3; ++axis) ++stored[axis][at[axis]];
+      }
+      voxel += channels;
+    });
   });
 
   std::array<std::vector<std::size_t>, 3> areas;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -53,14 +54,18 @@ inline int shownChannels(const Image& image) { return image.channels() >= 3 ? 3 
 std::vector<std::uint8_t> sampleImage(const Image& image, Window window, const ViewFrame& frame,
                                       const SampledBox& block);
 
-/// A saved mask as it was read back, in uint8.
+/// A saved mask or label map as it was read back.
 struct MaskVoxels {
   Image image;
   /// The least value that is inside.
-  std::uint8_t threshold = 1;
+  std::uint32_t threshold = 1;
+  bool isLabels = false;
+
+  std::size_t cellBytes() const { return isLabels ? std::min<std::size_t>(sizeOf(image.type()), 4) : 1; }
 };
 
-/// 1 for each cell with any voxel inside, so that thin lines outlast a large step.
+/// For each cell its highest label, or 1 if any voxel is inside, so that thin lines outlast a large step.
+/// A cell has cellBytes(), the lowest first.
 std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const ViewFrame& frame, const SampledBox& block);
 
 /// For each axis of the frame, how many of the mask's voxels each slice has.

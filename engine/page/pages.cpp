@@ -36,22 +36,43 @@ std::string pageEnd(std::initializer_list<std::string_view> scripts) {
   return text + "</script>\n</body>\n</html>\n";
 }
 
+std::vector<SceneSources> gridsOf(const Report& report) {
+  std::vector<SceneSources> grids(report.inputs.size());
+  for (const Input& input : report.inputs) {
+    SceneSources& grid = grids[input.gridOwner];
+    if (grid.images.empty()) grid.spacing.assign(input.grid.spacing.begin(), input.grid.spacing.end());
+    grid.images.push_back({.name = input.name, .path = input.path, .isReordered = input.fit == GridFit::reordered});
+  }
+  for (const Save& save : report.saves) {
+    if (save.kind == ImageKind::table) continue;
+    const bool isLabels = save.kind == ImageKind::labels;
+    SceneSources& grid = grids.at(save.gridOwner);
+    (isLabels || save.kind == ImageKind::mask ? grid.masks : grid.images)
+        .push_back({.name = std::filesystem::path(save.path).filename(), .path = save.path, .isLabels = isLabels});
+  }
+  std::erase_if(grids, [](const SceneSources& grid) { return grid.images.empty(); });
+  return grids;
+}
+
+/// The report with only the first rows of a long table, so that the page opens quickly, and the size of each print.
+std::string reportElements(Report report) {
+  constexpr std::size_t mostCells = 200'000;
+  Json sizes = Json::array();
+  for (Print& print : report.prints) {
+    sizes.push_back(print.compound ? print.compound->size() : 0);
+    if (!print.compound || print.compound->form != Compound::Form::table) continue;
+    std::vector<Value>& cells = print.compound->values;
+    cells.resize(std::min(cells.size(), mostCells - mostCells % print.compound->labels.size()));
+  }
+  return dataElement("id=\"report\"", report.toJson()) + dataElement("id=\"sizes\"", jsonText(sizes));
+}
+
 }  // namespace
 
 void writeRunPage(const std::filesystem::path& path, const std::string& title, const Report& report) {
-  SceneSources sources;
-  for (const Input& input : report.inputs) sources.images.push_back({input.name, input.path});
-  if (!report.inputs.empty()) {
-    const Grid& grid = report.inputs.front().grid;
-    sources.spacing.assign(grid.spacing.begin(), grid.spacing.end());
-  }
-  for (const Save& save : report.saves) {
-    auto& layers = save.kind == ImageKind::mask ? sources.masks : sources.images;
-    layers.push_back({std::filesystem::path(save.path).filename(), save.path});
-  }
-  writeFileAtomically(path, pageTop("run", title) + dataElement("id=\"report\"", report.toJson()) +
-                                dataElement("id=\"scene\"", volumeScene(std::move(sources))) +
-                                pageEnd({"dom.js", "viewer.js", "run.js"}));
+  writeFileAtomically(path, pageTop("run", title) + reportElements(report) +
+                                dataElement("id=\"scene\"", jsonText(volumeScene(gridsOf(report)))) +
+                                pageEnd({"dom.js", "viewer.js", "table.js", "run.js"}));
 }
 
 std::string previewScript(const std::string& id, std::string_view scene) {

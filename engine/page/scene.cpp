@@ -5,9 +5,12 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <optional>
 
+#include "core/grid.hpp"
+#include "core/space.hpp"
 #include "core/text.hpp"
 #include "page/frame.hpp"
 #include "report/json_values.hpp"
@@ -17,7 +20,10 @@
 namespace voxql::page {
 namespace {
 
+constexpr std::size_t mostGrids = 8;
 constexpr std::size_t mostImages = 8;
+/// Of the frames and channels of one file.
+constexpr std::size_t mostParts = 4;
 constexpr std::size_t mostMasksAtPoint = 32;
 
 /// Deflated, in base 64.
@@ -51,22 +57,50 @@ std::size_t bestSlice(const std::vector<double>& scores) {
   return (first - scores.begin()) + (end - first) / 2;
 }
 
+/// The channels that are shown one by one, since they are no colours.
+std::size_t separateChannels(const Image& image) {
+  return image.notes().hasColours && image.channels() <= 4 ? 1 : image.channels();
+}
+
+Image channelOf(const Image& image, std::size_t channel) {
+  Image one(image.grid(), image.type());
+  const std::size_t bytes = sizeOf(image.type());
+  for (std::size_t at = 0; at < image.grid().voxelCount(); ++at) {
+    std::memcpy(one.data() + at * bytes, image.data() + (at * image.channels() + channel) * bytes, bytes);
+  }
+  return one;
+}
+
+/// A layer for each frame and separate channel, or for a few of them from the first to the last.
+std::vector<SceneLayer> partsOf(const SceneLayer& layer) {
+  const std::size_t channels = separateChannels(layer.image), count = layer.image.frames() * channels;
+  std::vector<SceneLayer> parts(std::min(count, mostParts), layer);
+  for (std::size_t i = 0; i < parts.size() && count > 1; ++i) {
+    const std::size_t index = i * (count - 1) / (parts.size() - 1);
+    parts[i].image = layer.image.frame(index / channels);
+    if (count > channels) parts[i].name += fmt::format(", frame {}", index / channels);
+    if (channels == 1) continue;
+    parts[i].image = channelOf(parts[i].image, index % channels);
+    parts[i].name += fmt::format(", channel {}", index % channels);
+  }
+  return parts;
+}
+
 class SceneBuilder {
  public:
   SceneBuilder(SceneSources sources, bool whole) : sources_(std::move(sources)), whole_(whole) {}
 
-  std::string build() {
+  Json build() && {
     if (!sources_.images.empty() && load(sources_.images.front())) {
-      Grid grid = sources_.images.front().image.grid();
+      Grid grid = grid_.emplace(sources_.images.front().image.grid());
       std::copy_n(sources_.spacing.begin(), std::min<std::size_t>(sources_.spacing.size(), 3), grid.spacing.begin());
       draw(grid, ViewFrame(grid));
     }
-    return jsonText(scene_);
+    return std::move(scene_);
   }
 
  private:
   void draw(const Grid& grid, const ViewFrame& frame) {
-    size_ = grid.size;
     dropSurplus();
     const Index3 position = positionIn(frame);
     for (const std::size_t axis : {2, 1, 0}) {
@@ -74,7 +108,8 @@ class SceneBuilder {
       if (!whole_ || blocks_.empty()) addBlock(frame, grid.dimension, axis, position[axis]);
       scene_["views"].push_back({{"axis", axis}, {"block", blocks_.size() - 1}});
     }
-    scene_.update({{"size", frame.size},
+    scene_.update({{"name", fmt::format("{} ({})", sources_.images.front().name, describeSize(grid))},
+                   {"size", frame.size},
                    {"spacing", frame.spacing},
                    {"source", frame.source},
                    {"flipped", frame.flipped},
@@ -99,7 +134,13 @@ class SceneBuilder {
     if (layer.image.empty() && std::filesystem::is_other(layer.path, ignored)) throw Error("it is not a file");
     if (layer.image.empty()) layer.image = readImage(layer.path).image;
     layer.image = layer.image.withGrid(layer.image.grid().squeezed());
-    if (size_ && layer.image.grid().size != *size_) throw Error("it has another size than the scan");
+    if (grid_ && layer.isReordered) {
+      const Grid& own = layer.image.grid();
+      const std::optional<AxisOrder> order = matchCentres(own, Affine::of(own), *grid_, Affine::of(*grid_));
+      if (!order) throw Error("it lies in another place than the scan");
+      layer.image = reordered(layer.image, *order, *grid_);
+    }
+    if (grid_ && layer.image.grid().size != grid_->size) throw Error("it has another size than the scan");
     return true;
   } catch (const Error& error) {
     scene_["notes"].push_back(fmt::format("{} cannot be shown: {}", layer.name, error.what()));
@@ -107,9 +148,21 @@ class SceneBuilder {
     return false;
   }
 
-  std::optional<MaskVoxels> loadMask(SceneLayer& layer) {
-    if (!load(layer) || layer.image.type() != VoxelType::uint8) return std::nullopt;
-    return MaskVoxels{layer.image, static_cast<std::uint8_t>(isLossy(layer.path) ? 128 : 1)};
+  static MaskVoxels voxelsOf(const SceneLayer& mask) {
+    return {mask.image, isLossy(mask.path) ? 128U : 1U, mask.isLabels};
+  }
+
+  /// Gives the layer's image up.
+  std::vector<SceneLayer> takeParts(SceneLayer& layer) {
+    if (!load(layer)) return {};
+    const std::size_t count = layer.image.frames() * separateChannels(layer.image);
+    if (count > mostParts) {
+      scene_["notes"].push_back(fmt::format("{} of the {} {} of {} are shown.", mostParts, count,
+                                            count == layer.image.frames() ? "frames" : "channels", layer.name));
+    }
+    std::vector<SceneLayer> parts = partsOf(layer);
+    layer.image = {};
+    return parts;
   }
 
   /// Each mask has the same say, whatever its size, so that the slices meet in a small lesion inside a large organ.
@@ -120,12 +173,13 @@ class SceneBuilder {
     for (std::size_t k = 0; k < 3; ++k) scores[k].resize(frame.size[k]);
     const std::size_t point = sources_.masks.empty() ? 0 : sources_.masks.front().point;
     for (SceneLayer& layer : sources_.masks) {
-      const std::optional<MaskVoxels> mask = layer.point == point ? loadMask(layer) : std::nullopt;
-      if (!mask) continue;
-      const auto areas = sliceAreas(*mask, frame);
-      const double volume = std::max(1.0, std::accumulate(areas[0].begin(), areas[0].end(), 0.0));
-      for (std::size_t k = 0; k < 3; ++k) {
-        for (std::size_t i = 0; i < frame.size[k]; ++i) scores[k][i] += static_cast<double>(areas[k][i]) / volume;
+      if (layer.point != point || !load(layer)) continue;
+      for (const SceneLayer& part : partsOf(layer)) {
+        const auto areas = sliceAreas(voxelsOf(part), frame);
+        const double volume = std::max(1.0, std::accumulate(areas[0].begin(), areas[0].end(), 0.0));
+        for (std::size_t k = 0; k < 3; ++k) {
+          for (std::size_t i = 0; i < frame.size[k]; ++i) scores[k][i] += static_cast<double>(areas[k][i]) / volume;
+        }
       }
       keptBytes += layer.image.byteCount();
       if (keptBytes > mostKeptBytes) layer.image = {};
@@ -146,33 +200,47 @@ class SceneBuilder {
   }
 
   void addImage(SceneLayer& layer, const ViewFrame& frame) {
-    if (!load(layer)) return;
-    const Image image = std::exchange(layer.image, {});
-    const Window window = windowOf(image);
-    Json json{{"name", layer.name}, {"channels", shownChannels(image)}};
-    for (const SampledBox& block : blocks_) json["data"].push_back(packed(sampleImage(image, window, frame, block)));
-    scene_["images"].push_back(std::move(json));
+    for (const SceneLayer& part : takeParts(layer)) {
+      const Window window = windowOf(part.image);
+      Json json{{"name", part.name}, {"channels", shownChannels(part.image)}};
+      for (const SampledBox& block : blocks_)
+        json["data"].push_back(packed(sampleImage(part.image, window, frame, block)));
+      scene_["images"].push_back(std::move(json));
+    }
   }
 
   void addMask(SceneLayer& layer, const ViewFrame& frame) {
-    const std::optional<MaskVoxels> mask = loadMask(layer);
-    if (!mask) return;
-    layer.image = {};
-    Json json{{"name", layer.name}, {"point", layer.point}};
-    for (const SampledBox& block : blocks_) json["data"].push_back(packed(sampleMask(*mask, frame, block)));
-    scene_["masks"].push_back(std::move(json));
+    for (const SceneLayer& part : takeParts(layer)) {
+      const MaskVoxels mask = voxelsOf(part);
+      Json json{{"name", part.name}, {"point", part.point}};
+      if (mask.isLabels) json["labelBytes"] = mask.cellBytes();
+      for (const SampledBox& block : blocks_) json["data"].push_back(packed(sampleMask(mask, frame, block)));
+      scene_["masks"].push_back(std::move(json));
+    }
   }
 
   SceneSources sources_;
   bool whole_;
-  std::optional<Index3> size_;
+  /// As the first image's file has it.
+  std::optional<Grid> grid_;
   std::vector<SampledBox> blocks_;
   Json scene_{{"images", Json::array()}, {"masks", Json::array()}, {"notes", Json::array()}};
 };
 
+Json sceneOfGrids(std::vector<SceneSources> grids, bool whole) {
+  std::stable_partition(grids.begin(), grids.end(), [](const SceneSources& grid) { return !grid.masks.empty(); });
+  Json scene = SceneBuilder(grids.empty() ? SceneSources() : std::move(grids[0]), whole).build();
+  for (std::size_t i = 1; i < std::min(grids.size(), mostGrids); ++i) {
+    scene["others"].push_back(SceneBuilder(std::move(grids[i]), whole).build());
+  }
+  if (grids.size() > mostGrids)
+    scene["notes"].push_back(fmt::format("{} more grids are not shown.", grids.size() - mostGrids));
+  return scene;
+}
+
 }  // namespace
 
-std::string sliceScene(SceneSources sources) { return SceneBuilder(std::move(sources), false).build(); }
-std::string volumeScene(SceneSources sources) { return SceneBuilder(std::move(sources), true).build(); }
+Json sliceScene(std::vector<SceneSources> grids) { return sceneOfGrids(std::move(grids), false); }
+Json volumeScene(std::vector<SceneSources> grids) { return sceneOfGrids(std::move(grids), true); }
 
 }  // namespace voxql::page

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "report/json_values.hpp"
 #include "voxql/image.hpp"
 
 namespace voxql::page {
@@ -15,8 +16,13 @@ struct SceneLayer {
   Image image;
   /// The sweep point that saved it.
   std::size_t point = 0;
+  /// Among the masks, one with a colour for each of its values.
+  bool isLabels = false;
+  /// An input that has the grid's voxels in another order.
+  bool isReordered = false;
 };
 
+/// What lies on one grid.
 struct SceneSources {
   /// To draw masks over. The first gives the grid.
   std::vector<SceneLayer> images;
@@ -25,11 +31,12 @@ struct SceneSources {
   std::vector<double> spacing;
 };
 
-// A scene is the JSON that assets/viewer.js draws. A file that cannot be read becomes a note in it.
+// A scene is the JSON that assets/viewer.js draws. It is of the first grid that has masks, and holds the scenes of
+// the others. A file that cannot be read becomes a note in it.
 
 /// Three slices, through the masks of the same point as the first.
-std::string sliceScene(SceneSources sources);
+Json sliceScene(std::vector<SceneSources> grids);
 /// Every slice.
-std::string volumeScene(SceneSources sources);
+Json volumeScene(std::vector<SceneSources> grids);
 
 }  // namespace voxql::page

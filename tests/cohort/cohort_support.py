@@ -3,6 +3,7 @@
 import csv
 import json
 
+import nibabel
 import numpy as np
 
 SPEC = """load scan = "$INPUTDIR/scan.nii.gz"
@@ -32,17 +33,23 @@ def make_cohort(folder, write_nifti, names=WHOLE_NAMES, broken=False):
     return scans
 
 
+def stored_as(orientation, voxels, affine):
+    """A NIfTI image of voxels indexed [x, y, z] in RAS, with its axes in another order."""
+    ends = map(nibabel.orientations.axcodes2ornt, ("RAS", orientation))
+    return nibabel.Nifti1Image(voxels, affine).as_reoriented(nibabel.orientations.ornt_transform(*ends))
+
+
 def batch(voxql, *arguments, cases="cases", out="out", spec="spec.imgql", **options):
     return voxql("batch", spec, "--cases", cases, "--out", out, *arguments, **options)
 
 
-def lines_of(out):
-    with (out / "results.csv").open(newline="", encoding="utf-8") as file:
+def lines_of(out, name="results.csv"):
+    with (out / name).open(newline="", encoding="utf-8") as file:
         return list(csv.reader(file))
 
 
-def rows_of(out):
-    header, *lines = lines_of(out)
+def rows_of(out, name="results.csv"):
+    header, *lines = lines_of(out, name)
     return [dict(zip(header, line, strict=True)) for line in lines]
 
 

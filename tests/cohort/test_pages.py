@@ -8,8 +8,9 @@ from pathlib import Path
 import nibabel
 import numpy as np
 import pytest
-from cohort_support import SPEC, batch, make_cohort
+from cohort_support import SPEC, batch, make_cohort, stored_as
 from selenium import webdriver
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
@@ -162,10 +163,7 @@ def test_the_run_page_shows_the_patients_left_on_the_right(voxql, browser, orien
     # A bright box at the left, front and top of a head of 40 x 60 x 30 mm.
     voxels = np.full((40, 30, 10), 20, "i2")
     voxels[4:12, 21:27, 7:9] = 100
-    scan = nibabel.Nifti1Image(voxels, np.diag([1, 2, 3, 1]))
-    scan.as_reoriented(
-        nibabel.orientations.ornt_transform(*map(nibabel.orientations.axcodes2ornt, ("RAS", orientation)))
-    ).to_filename(voxql.folder / "scan.nii")
+    stored_as(orientation, voxels, np.diag([1, 2, 3, 1])).to_filename(voxql.folder / "scan.nii")
     text = f'load scan = "scan.nii" let box = intensity(scan) >. 50 print "{MARKUP}" volume(box) save "<b>.nii" box'
     voxql(voxql.write(text), "--html", "page.html")
     browser.open(voxql.folder / "page.html")
@@ -182,6 +180,83 @@ def test_the_run_page_shows_the_patients_left_on_the_right(voxql, browser, orien
     browser.all(".view input")[0].send_keys(Keys.HOME)
     assert browser.pixel(0, 0.8, 0.2) == (0, 0, 0)
     assert is_coloured(browser.pixel(1, 0.8, 0.2))
+
+
+def test_the_run_page_shows_tables_rows_and_lists(voxql, browser):
+    text = f"""print "t" for k in range(3) do {{"9" k, "1" 5 - k, "{MARKUP}" "{MARKUP}"}}
+        print "r" {{"a" 1, "b" true}}  print "l" [[1, 2], [3]]  save "t.csv" [{{"n" 1}}]
+        print "long" for k in range(20001) do {{{", ".join(f'"c{i}" k' for i in range(10))}}}"""
+    voxql(voxql.write(text), "--html", "page.html")
+    browser.open(voxql.folder / "page.html", ready=".printed")
+    assert browser.texts("dd") == ["a: 1, b: true", "[1, 2], [3]"]
+    assert browser.texts(".printed:first-child th") == ["9", "1", MARKUP]
+    browser.all(".printed th")[1].click()
+    assert browser.texts(".printed:first-child tbody tr:first-child td") == ["2", "3", MARKUP]
+    assert "the first 20,000 of 20,001 rows" in browser.texts(".printed .quiet")[1]
+    assert browser.texts(".note") == ["No image to show."]
+
+
+def test_the_cohort_page_shows_the_tables_of_the_chosen_row(voxql, browser):
+    voxql.write('let n = 1  print "a#b" for k in range(n) do {"k" k, "who" "$NAME"}')
+    batch(voxql, "--sweep", "n=1,2", cases=voxql.write("name\np\nq\n", "cases.csv"))
+    browser.open(voxql.folder / "out/index.html", ready=".printed")
+    assert browser.texts(".printed td") == ["0", "p"]
+    browser.all("#table tbody tr")[3].click()
+    browser.until(lambda: browser.texts(".printed td") == ["0", "q", "1", "q"])
+    assert browser.all("nav a")[2].get_attribute("href") == (voxql.folder / "out/tables/a#b.csv").as_uri()
+
+
+def test_each_label_has_a_colour_and_its_exact_number(voxql, browser):
+    ids = [2**32 - 1, 0, 2**32 - 2, 2**32 - 1]
+    nibabel.Nifti1Image(np.array([ids] * 2, "u4").T, np.diag([-1, -1, 1, 1])).to_filename(voxql.folder / "a.nii")
+    voxql(voxql.write('load a = "a.nii"  save "l.nii" labels(a)'), "--html", "page.html")
+    browser.open(voxql.folder / "page.html")
+    colours = [browser.pixel(0, (x + 0.5) / 4, 0.5) for x in range(4)]
+    assert colours[0] == colours[3] != colours[2] and [*map(is_coloured, colours)] == [True, False, True, True]
+    (canvas,) = browser.all("canvas")
+    ActionChains(browser.driver).move_to_element_with_offset(canvas, int(canvas.rect["width"] / 8), 0).perform()
+    assert canvas.get_attribute("title") == f"l.nii: {2**32 - 2}"
+
+
+@pytest.mark.parametrize("in_batch", [False, True])
+def test_each_layer_is_drawn_on_its_own_grid(voxql, browser, in_batch):
+    # Two files of one size, 100 mm apart, with a box at the patient's left in one and at the right in the other.
+    left, moved = np.zeros((10, 8, 6), "u1"), np.eye(4)
+    left[:3] = moved[0, 3] = 100
+    folder = voxql.folder / "cases/p"
+    folder.mkdir(parents=True)
+    stored_as("RAS", left, np.eye(4)).to_filename(folder / "a.nii")
+    stored_as("SLP", left, np.eye(4)).to_filename(folder / "turned.nii")
+    stored_as("RAS", left[::-1], moved).to_filename(folder / "b.nii")
+    voxql.write("""load a = "$INPUTDIR/a.nii"  load b = "$INPUTDIR/b.nii"  load turned = "$INPUTDIR/turned.nii"
+        save "on_b.nii" intensity(b) > 50  save "on_a.nii" (intensity(turned) > 50) | resample(intensity(b) > 50, a)""")
+    if in_batch:
+        batch(voxql)
+    else:
+        voxql("spec.imgql", "--set", "INPUTDIR=cases/p", "--html", "out/index.html")
+    browser.open(voxql.folder / "out/index.html")
+    for grid, (name, across) in enumerate((("on_a.nii", 0.85), ("on_b.nii", 0.15))):
+        Select(browser.all("[aria-label=Grid]")[0]).select_by_index(grid)
+        browser.until(lambda name=name: browser.texts(".switch") == [name])
+        assert is_coloured(browser.pixel(0, across, 0.5))
+        if grid == 0 and not in_batch:
+            Select(browser.all("[aria-label=Image]")[0]).select_by_visible_text("turned")
+        browser.all(".switch input")[0].click()
+        assert (browser.pixel(0, across, 0.5), browser.pixel(0, 1 - across, 0.5)) == ((255,) * 3, (0,) * 3)
+
+
+def test_a_series_is_shown_by_some_of_its_frames(voxql, browser):
+    series = np.zeros((10, 4, 4, 10), "u1")
+    series[range(10), :, :, range(10)] = 9
+    stored_as("LAS", series, np.eye(4)).to_filename(voxql.folder / "s.nii")
+    text = 'load s = "s.nii"  save "m.nii" for k in [0, 1] do intensity(frames(s)[k]) > 0'
+    voxql(voxql.write(text), "--html", "page.html")
+    browser.open(voxql.folder / "page.html")
+    assert browser.texts("option") == [f"s, frame {k}" for k in (0, 3, 6, 9)]
+    assert browser.texts(".switch") == ["m.nii, frame 0", "m.nii, frame 1"]
+    assert browser.texts(".note") == ["4 of the 10 frames of s are shown."]
+    Select(browser.all("select")[0]).select_by_index(3)
+    assert browser.pixel(0, 0.05, 0.5) == (255,) * 3 and is_coloured(browser.pixel(0, 0.85, 0.5))
 
 
 def test_a_failed_run_has_a_page_with_its_error(voxql, browser):

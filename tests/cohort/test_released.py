@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from cohort_support import files_under, summary_of
+from cohort_support import files_under, rows_of, summary_of
 
 RELEASED = Path(__file__).parent / "released"
 HERE = "/proc/self/cwd"
@@ -73,3 +73,21 @@ def test_its_folder_resumes(voxql, study):
     assert summary["cases"]["resumed"] == (2 if summary["version"] == "0.1.0" else 0)
     assert (study / "whole/results.csv").read_bytes() == (RELEASED / "whole/results.csv").read_bytes()
     assert_holds(summary, released("whole/summary.json"), {*VOLATILE, "resumed"})
+
+
+def test_a_table_with_unused_columns_resumes_and_merges_with_a_new_shard(voxql, study):
+    wide = ["batch", f"{HERE}/spec.imgql", "--cases", "wide.csv", "--set", f"INPUTDIR={HERE}"]
+    voxql(*wide, "--out", "wide1", "--shard", "1/2")
+    if summary_of(study / "wide1")["version"] == "0.1.0":
+        voxql("merge", "wide0", "wide1", "--out", "all")
+        assert [row["case"] for row in rows_of(study / "all")] == ["first", "second", "3"]
+    voxql(*wide, "--out", "wide0", "--shard", "0/2")
+    summary = summary_of(study / "wide0")
+    assert summary["cases"]["resumed"] == (2 if summary["version"] == "0.1.0" else 0)
+
+
+def test_a_case_that_it_measured_mirrored_is_computed_again(voxql, study):
+    assert rows_of(study / "mirrored")[0]["n"] == "0"
+    spec = f"{HERE}/mirrored.imgql"
+    voxql("batch", spec, "--cases", "mirrored.csv", "--set", f"INPUTDIR={HERE}", "--out", "mirrored")
+    assert rows_of(study / "mirrored")[0]["n"] == "6"

@@ -64,6 +64,29 @@ Case UsedColumns::caseOf(const std::filesystem::path& base,
   return item;
 }
 
+std::map<std::string, std::size_t> UsedColumns::everyKey(const std::vector<std::string>& titles) const {
+  std::map<std::string, std::size_t> columns{{"NAME", 0}};
+  for (std::size_t column = 0; column < titles.size(); ++column) {
+    const std::string capitals = upperCase(titles[column]);
+    if (!capitals.empty() && capitals != "OUTPUTDIR") columns[titles[column]] = columns[capitals] = column;
+  }
+  for (const auto& [column, keys] : keys_) {
+    for (const std::string& key : keys) columns[key] = column;
+  }
+  return columns;
+}
+
+void forEachCell(const Case& item, const std::function<void(const std::string&, std::string_view)>& visit) {
+  if (!item.row.columns) return;
+  std::vector<std::string_view> cells;
+  for (std::string_view rest = item.row.cells; !rest.empty(); rest.remove_prefix(cells.back().size() + 1)) {
+    cells.push_back(rest.substr(0, rest.find('\0')));
+  }
+  for (const auto& [key, column] : *item.row.columns) {
+    visit(key, key == "NAME" ? std::string_view(item.name) : column < cells.size() ? cells[column] : "");
+  }
+}
+
 std::string readTableText(const std::filesystem::path& path) {
   const auto refuse = [&](const std::string& cause) { return Error(cause, {path.string()}); };
   const std::optional<std::string> bytes = readFile(path, limits::caseTableBytes + 1);
@@ -88,19 +111,25 @@ std::vector<Case> tableCases(std::string_view text, const std::filesystem::path&
   const std::vector<std::string>& titles = header.record.cells;
   const std::filesystem::path base = fullPath(path.parent_path());
   std::optional<UsedColumns> columns;
+  WholeRow blank;
   std::vector<Case> cases;
   CsvReader reader(text, header.separator);
   while (const std::optional<CsvRecord> record = reader.next()) {
     const std::vector<std::string>& cells = record->cells;
     try {
       if (record->unclosed) throw Error("a quote is never closed");
-      if (record->line == header.record.line) columns.emplace(titles, keys, warnings);
+      if (record->line == header.record.line) {
+        columns.emplace(titles, keys, warnings);
+        blank.columns = std::make_shared<std::map<std::string, std::size_t>>(columns->everyKey(titles));
+      }
     } catch (const Error& error) {
       throw Error(error.cause(), {path, record->line});
     }
     // Tables that were joined end to end repeat their header.
     if (!columns || cells == titles) continue;
     cases.push_back(columns->caseOf(base, [&](std::size_t at) { return at < cells.size() ? cells[at] : ""; }));
+    cases.back().row = blank;
+    for (const std::string& cell : cells) cases.back().row.cells.append(cell).push_back('\0');
     if (cells.size() <= titles.size()) continue;
     cases.back().fault =
         fmt::format("{}:{}: the row has {} cells and the header {}; put a cell with the separator in quotes",

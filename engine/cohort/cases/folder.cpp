@@ -20,8 +20,8 @@ struct ImageName {
 };
 
 std::optional<ImageName> imageNameOf(fs::path name) {
-  constexpr std::array extensions{".nii",  ".nrrd", ".nhdr", ".mha",  ".mhd", ".hdr", ".img", ".dcm", ".tif",
-                                  ".tiff", ".png",  ".jpg",  ".jpeg", ".bmp", ".pgm", ".ppm", ".pnm", ".ima"};
+  constexpr std::array extensions{".nii", ".nrrd", ".nhdr", ".mha", ".mhd", ".hdr", ".img", ".dcm", ".tif", ".tiff",
+                                  ".png", ".jpg",  ".jpeg", ".bmp", ".pgm", ".ppm", ".pnm", ".ima", ".mgz", ".mgh"};
   const std::string last = lowerCase(name.extension().string());
   if (last == ".gz" || last == ".bz2") name = name.stem();
   const std::string extension = lowerCase(name.extension().string());
@@ -45,6 +45,15 @@ bool holdsResults(const fs::path& folder, const fs::path& out, int depth = 3) {
     any = true;
   }
   return any;
+}
+
+/// Whether an entry of an output folder is one that voxql made, and no case of the same name.
+bool isPublished(const fs::path& entry) {
+  if (entry.filename() != tablesFolder) return entry.filename() == previewFolder;
+  std::error_code fault;
+  const auto isTable = [](const fs::directory_entry& file) { return file.path().extension() == ".csv"; };
+  const fs::directory_iterator files(entry, fault);
+  return files != end(files) && std::all_of(files, end(files), isTable);
 }
 
 /// Named without the extension, unless two files differ only by it.
@@ -77,7 +86,7 @@ std::vector<Case> folderCases(const fs::path& folder, const fs::path& out, const
   if (fault) throw Error("the folder of cases cannot be read: " + fault.message(), {folder.string()});
   for (const fs::directory_entry& entry : entries) {
     const std::string name = entry.path().filename();
-    if (isLitter(name) || (isOutput && name == previewFolder)) continue;
+    if (isLitter(name) || (isOutput && isPublished(entry.path()))) continue;
     const bool isFolder = entry.is_directory(fault);
     if (const std::optional<ImageName> image = imageNameOf(name); image && !isFolder) {
       files.emplace(name, *image);

@@ -138,12 +138,20 @@ void linkOrCopy(const std::filesystem::path& from, const std::filesystem::path& 
 }
 
 /// Of a case's whole folder, since a saved header has its voxels beside it. They are relative to the shard.
-std::vector<std::filesystem::path> filesOfCase(const std::filesystem::path& shard, const std::string& folder) {
+std::vector<std::filesystem::path> filesOfCase(const std::filesystem::path& shard, const CaseResult& result) {
+  const std::string& folder = result.folder;
+  const auto isShardsTable = [&](const std::filesystem::path& file) {
+    const auto saves = [&](const PointResult& row) {
+      return std::ranges::count(row.saves, file.native(), &SavedFile::path) > 0;
+    };
+    return file.parent_path() == tablesFolder && file.extension() == ".csv" && std::ranges::none_of(result.rows, saves);
+  };
   std::vector<std::filesystem::path> files;
   if (!std::filesystem::is_directory(shard / folder)) return files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(shard / folder)) {
     if (entry.is_regular_file()) files.push_back(folder / entry.path().lexically_relative(shard / folder));
   }
+  std::erase_if(files, isShardsTable);
   return files;
 }
 
@@ -152,6 +160,7 @@ void checkRecords(const std::vector<ShardFolder>& shards, const Manifest& joined
   TableLayout layout(joined.keep, joined.sweeps);
   ProtectedFiles inputs;
   const bool mayReplace = !isNewFolder(out);
+  std::vector<std::filesystem::path> copied;
   for (const auto& [path, manifest] : shards) {
     const Journal records(path, Journal::Access::read);
     for (const std::string& folder : manifest.cases) {
@@ -160,6 +169,7 @@ void checkRecords(const std::vector<ShardFolder>& shards, const Manifest& joined
       for (const CaseInput& input : result.inputs) {
         if (mayReplace) inputs.addInput(input, result.name);
       }
+      if (mayReplace) std::ranges::move(filesOfCase(path, result), std::back_inserter(copied));
       for (const PointResult& row : result.rows) {
         for (const SavedFile& file : row.saves) {
           if (std::filesystem::exists(path / file.path)) continue;
@@ -171,11 +181,7 @@ void checkRecords(const std::vector<ShardFolder>& shards, const Manifest& joined
   }
   layout.requireLabel(joined.best);
   inputs.requireHarmlessResults(out);
-  for (const auto& [path, manifest] : shards) {
-    for (const std::string& folder : manifest.cases) {
-      for (const std::filesystem::path& file : filesOfCase(path, folder)) inputs.requireHarmless(fullPath(out) / file);
-    }
-  }
+  for (const std::filesystem::path& file : copied) inputs.requireHarmless(fullPath(out) / file);
 }
 
 }  // namespace
@@ -193,7 +199,7 @@ Summary mergeShards(const std::vector<std::filesystem::path>& folders, const std
     const Journal records(shard.path, Journal::Access::read);
     forEachInParallel(shard.manifest.cases.size(), [&](std::size_t i) {
       const CaseResult result = records.at(shard.manifest.cases[i], joined);
-      for (const auto& file : filesOfCase(shard.path, result.folder)) linkOrCopy(shard.path / file, out / file);
+      for (const auto& file : filesOfCase(shard.path, result)) linkOrCopy(shard.path / file, out / file);
       journal.add(result);
       if (!page) return;
       const std::string id = previewId(joined, result);

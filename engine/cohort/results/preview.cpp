@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cohort/paths.hpp"
-#include "cohort/results/statistics.hpp"
+#include "cohort/results/summary.hpp"
 #include "cohort/store/fingerprint.hpp"
 #include "core/atomic_file.hpp"
 #include "core/encoding.hpp"
@@ -16,11 +16,12 @@ namespace {
 /// Each mask is read back from its file, so a large sweep shows only some points.
 constexpr std::size_t mostPreviewPoints = 24;
 
-/// The best point, or else the first with a save, comes first.
+/// The best point, or else the first with a save or a table, comes first.
 std::vector<std::size_t> previewPoints(const Manifest& manifest, const CaseResult& result) {
   std::vector<std::size_t> saving;
   for (std::size_t point = 0; point < result.rows.size(); ++point) {
-    if (!result.rows[point].saves.empty()) saving.push_back(point);
+    const PointResult& row = result.rows[point];
+    if (row.error.empty() && (!row.saves.empty() || !row.tables.empty())) saving.push_back(point);
   }
   std::vector<std::size_t> points;
   if (!manifest.best.label.empty() && saving.size() > 1) {
@@ -38,21 +39,35 @@ std::vector<std::size_t> previewPoints(const Manifest& manifest, const CaseResul
 
 std::string previewScene(const std::filesystem::path& out, const Manifest& manifest, const CaseResult& result,
                          const Image& scan) {
-  page::SceneSources sources{.spacing = manifest.spacing};
+  std::vector<page::SceneSources> grids;
   for (const CaseInput& input : result.inputs) {
-    if (sources.images.empty() && !input.sha256.empty()) {
-      sources.images.push_back({input.name, input.path, &input == result.inputs.data() ? scan : Image()});
-    }
+    if (input.sha256.empty()) continue;
+    const Image& image = &input == result.inputs.data() ? scan : Image();
+    grids.push_back({.images = {{input.name, input.path, image}}, .spacing = manifest.spacing});
   }
+  Json tables = Json::array();
   for (const std::size_t point : previewPoints(manifest, result)) {
+    for (const PrintedTable& table : result.rows[point].tables) tables.push_back(excerptJson(table, point));
     for (const SavedFile& file : result.rows[point].saves) {
+      const auto grid = std::ranges::find_if(
+          grids, [&](const page::SceneSources& one) { return file.grid.empty() || one.images[0].path == file.grid; });
+      if (grid == grids.end() || !(file.mask || file.type == "labels")) continue;
       // Past the folders of the case and of the point.
       std::string name = file.path.substr(file.path.find('/') + 1);
       if (!manifest.sweeps.empty()) name.erase(0, name.find('/') + 1);
-      if (file.mask) sources.masks.push_back({.name = readable(name), .path = out / file.path, .point = point});
+      grid->masks.push_back({.name = readable(name), .path = out / file.path, .point = point, .isLabels = !file.mask});
     }
   }
-  return page::sliceScene(std::move(sources));
+  // An input is shown for its masks, or else the first is.
+  const auto hasNoMask = [](const page::SceneSources& grid) { return grid.masks.empty(); };
+  if (std::ranges::all_of(grids, hasNoMask)) {
+    grids.resize(1);
+  } else {
+    std::erase_if(grids, hasNoMask);
+  }
+  Json scene = page::sliceScene(std::move(grids));
+  scene["tables"] = std::move(tables);
+  return jsonText(scene);
 }
 
 }  // namespace

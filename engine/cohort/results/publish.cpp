@@ -111,9 +111,16 @@ void removePreviewsExcept(const std::filesystem::path& out, const std::set<std::
 Summary publishFolder(const std::filesystem::path& out, Manifest manifest, Journal& journal, bool page) {
   const Stopwatch stopwatch;
   TableLayout layout(manifest.keep, manifest.sweeps);
-  for (const std::string& folder : manifest.cases) layout.addLabels(journal.at(folder, manifest));
+  TableFiles tables(manifest.sweeps);
+  for (const std::string& folder : manifest.cases) {
+    const CaseResult result = journal.at(folder, manifest);
+    layout.addLabels(result);
+    tables.add(result);
+  }
   manifest.complete = true;
   Summary summary = summarise(out, manifest, journal, layout);
+  tables.write(out, [&](std::size_t index) { return journal.at(manifest.cases[index], manifest); });
+  summary.tables = tables.files();
 
   // An earlier page would contradict the new table.
   if (!page && page::isCohortPage(out / pageFile)) std::filesystem::remove(out / pageFile);

@@ -7,7 +7,7 @@
 
 namespace voxql::cohort {
 
-/// Writes the table, the summary and the page from the records of the manifest's cases, and marks the folder as
+/// Writes the tables, the summary and the page from the records of the manifest's cases, and marks the folder as
 /// complete. With `page`, every preview must be there. Throws Error.
 Summary publishFolder(const std::filesystem::path& out, Manifest manifest, Journal& journal, bool page);
 

@@ -81,6 +81,22 @@ Json bestJson(const Summary& summary) {
 Json sourceJson(const HashedSource& file) { return {{"path", readable(file.path)}, {"sha256", file.sha256}}; }
 Json sweepJson(const Sweep& sweep) { return {{"name", sweep.name}, {"values", jsonArray(sweep.values, sweptJson)}}; }
 
+Json tableFileJson(const TableFile& file) {
+  return {{"label", readable(file.label)},
+          {"path", readable(file.path)},
+          {"columns", jsonArray(file.columns, readable)},
+          {"rows", file.rows}};
+}
+
+/// Those that are no one case's.
+Json commonWarningsJson(const Summary& summary) {
+  Json warnings = jsonArray(summary.manifest.warnings, readable);
+  for (const TableFile& file : summary.tables) {
+    if (!file.warning.empty()) warnings.push_back(readable(file.warning));
+  }
+  return warnings;
+}
+
 Json parametersJson(const Manifest& manifest) {
   return {{"set", manifest.settings},
           {"let", manifest.lets},
@@ -109,7 +125,7 @@ std::string Summary::toJson() const {
   Json failures = Json::array();
   Json warnings = Json::array();
   Json inputs = Json::array();
-  for (const std::string& text : manifest.warnings) warnings.push_back({{"case", ""}, {"warning", readable(text)}});
+  for (const Json& text : commonWarningsJson(*this)) warnings.push_back({{"case", ""}, {"warning", text}});
   for (const CaseSummary& item : cases) {
     const std::string name = readable(item.name);
     for (const CaseFailure& failure : item.failures) {
@@ -131,6 +147,7 @@ std::string Summary::toJson() const {
             {"status", failures.empty() ? "ok" : "error"},
             {"cases", countsJson(*this)},
             {"labels", byColumn(*this, [](const LabelSummary& label) { return spreadJson(label.pooled); })},
+            {"tables", jsonArray(tables, tableFileJson)},
             {"best", bestJson(*this)},
             {"failures", failures},
             {"warnings", warnings},
@@ -144,6 +161,17 @@ std::string Summary::toJson() const {
   json["timing_ms"]["total"] = manifest.totalMs;
   json["inputs"] = std::move(inputs);
   return jsonText(json, 1) + "\n";
+}
+
+Json excerptJson(const PrintedTable& table, std::size_t point) {
+  constexpr std::size_t mostRows = 200;
+  Json rows = Json::array();
+  table.forEachRow(mostRows, [&rows](const std::vector<Value>& cells) { rows.push_back(jsonArray(cells, cellJson)); });
+  return {{"label", readable(table.label)},
+          {"point", point},
+          {"columns", jsonArray(table.columns, readable)},
+          {"rows", std::move(rows)},
+          {"size", table.size()}};
 }
 
 std::string rowJson(const TableLayout& layout, const PointResult& row) {
@@ -171,7 +199,8 @@ std::string overviewJson(const Summary& summary, const TableLayout& layout) {
                    {"devices", jsonArray(manifest.devices, deviceJson)},
                    {"parameters", parametersJson(manifest)},
                    {"counts", countsJson(summary)},
-                   {"warnings", jsonArray(manifest.warnings, readable)},
+                   {"warnings", commonWarningsJson(summary)},
+                   {"tables", jsonArray(summary.tables, tableFileJson)},
                    {"columns", jsonArray(layout.columns(), readable)},
                    {"labels", jsonArray(summary.labels, labelJson)},
                    {"bestLabel", summary.bestLabel ? Json(*summary.bestLabel) : Json()},

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "cohort/results/statistics.hpp"
+#include "cohort/results/table_files.hpp"
+#include "report/json_values.hpp"
 
 namespace voxql::cohort {
 
@@ -35,12 +37,15 @@ struct Summary {
   /// The place in `labels` of the one that `--best` names, and the point with its best mean.
   std::optional<std::size_t> bestLabel;
   std::optional<Peak> bestMean;
+  std::vector<TableFile> tables;
 
   std::size_t failedCases() const;
   /// The text of summary.json.
   std::string toJson() const;
 };
 
+/// For the page: the first rows of a table that was printed at this point.
+Json excerptJson(const PrintedTable& table, std::size_t point);
 /// For the page: a row's label cells, then its error, as a JSON array.
 std::string rowJson(const TableLayout& layout, const PointResult& row);
 /// For the page: all that it shows but the rows and the images.

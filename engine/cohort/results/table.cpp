@@ -14,11 +14,11 @@ Value sweptValue(const std::string& text) {
 
 TableLayout::TableLayout(const std::vector<std::string>& keep, const std::vector<Sweep>& sweeps)
     : points_(pointsOf(sweeps)) {
-  for (const std::string& title : keep) leadingColumns_.push_back(claimColumn(title));
-  for (const Sweep& sweep : sweeps) leadingColumns_.push_back(claimColumn(sweep.name));
+  for (const std::string& title : keep) leadingColumns_.push_back(names_.claim(title));
+  for (const Sweep& sweep : sweeps) leadingColumns_.push_back(names_.claim(sweep.name));
 }
 
-std::string TableLayout::claimColumn(const std::string& name) {
+std::string ColumnNames::claim(const std::string& name) {
   std::string column = name;
   // Compared as written, since the guard makes "=a" and "'=a" the same.
   while (!taken_.insert(csvText(column)).second) column = fmt::format("{}.{}", name, 2 + suffixes_[name]++);
@@ -30,7 +30,7 @@ void TableLayout::addLabels(const CaseResult& result) {
     std::map<std::string_view, std::size_t> repeats;
     for (const LabelledCell& print : row.prints) {
       const bool isNew = places_.try_emplace({print.label, repeats[print.label]++}, labelColumns_.size()).second;
-      if (isNew) labelColumns_.push_back(claimColumn(print.label));
+      if (isNew) labelColumns_.push_back(names_.claim(print.label));
     }
   }
 }

@@ -15,6 +15,18 @@ namespace voxql::cohort {
 /// A swept value as the table has it: a number or a bool where it reads as one.
 Value sweptValue(const std::string& text);
 
+/// Gives the columns of one CSV file different names.
+class ColumnNames {
+ public:
+  explicit ColumnNames(std::set<std::string> reserved) : taken_(std::move(reserved)) {}
+  /// `name`, with ".2", ".3" and so on if that is taken.
+  std::string claim(const std::string& name);
+
+ private:
+  std::set<std::string> taken_;
+  std::map<std::string, std::size_t> suffixes_;
+};
+
 /// The columns of results.csv: `case`, the kept ones, the swept names, the labels, `status` and `error`.
 /// Give every result to addLabels(), in the order of the cases, before asking for anything.
 class TableLayout {
@@ -40,11 +52,8 @@ class TableLayout {
   std::string csvRows(const CaseResult& result) const;
 
  private:
-  std::string claimColumn(const std::string& name);
-
   std::vector<SweepPoint> points_;
-  std::set<std::string> taken_{"case", "status", "error"};
-  std::map<std::string, std::size_t> suffixes_;
+  ColumnNames names_{{"case", "status", "error"}};
   std::vector<std::string> leadingColumns_{"case"};
   std::vector<std::string> labelColumns_;
   /// By a label, and how often it was printed before in its row.

@@ -26,10 +26,16 @@ std::string cohortHash(const std::vector<Case>& cases) {
   Sha256 hash;
   for (const Case& item : cases) {
     hash.addField(item.name);
-    if (item.base.empty()) continue;
-    for (const auto& [key, value] : item.settings) hash.addField(key).addField(value);
+    forEachCell(item, [&hash](const std::string& key, std::string_view cell) { hash.addField(key).addField(cell); });
   }
   return hash.hex();
+}
+
+/// The first release gave this warning, and took by index also the voxels that are now reordered.
+bool mayBeMirrored(const CaseResult& result) {
+  return std::ranges::any_of(result.warnings, [](const std::string& text) {
+    return text.find("lies in another physical space") != std::string::npos && text.ends_with("whose geometry is used");
+  });
 }
 
 Manifest manifestOf(const Cohort& cohort, const BatchOptions& options) {
@@ -89,7 +95,7 @@ class CasePipeline {
       });
     };
     if (!run.hasKey()) decode();
-    const std::optional<CaseResult> earlier = finishedEarlier(run.result());
+    const std::optional<CaseResult> earlier = finishedEarlier(run);
     if (!earlier) {
       decode();
       // A device that does not start ends the batch, and is not put down to each case.
@@ -99,6 +105,10 @@ class CasePipeline {
         options_.onStep(item.name, steps);
         return true;
       });
+      for (const PointResult& row : run.result().rows) {
+        // On its way to the journal, a table is held several times.
+        for (const PrintedTable& table : row.tables) permit->noteAllocation(8 * table.rows.size());
+      }
       if (mayPutOff && !run.result().firstError().empty()) {
         const std::scoped_lock guard(mutex_);
         putOff_.push_back(&item);
@@ -116,11 +126,12 @@ class CasePipeline {
     options_.onCase(result, earlier.has_value(), progress_);
   }
 
-  std::optional<CaseResult> finishedEarlier(const CaseResult& wanted) {
+  std::optional<CaseResult> finishedEarlier(const CaseRun& run) {
+    const CaseResult& wanted = run.result();
     std::optional<CaseResult> earlier = journal_.find(wanted.folder);
-    const bool holds = earlier && earlier->key == wanted.key && wanted.firstError().empty() &&
-                       earlier->rows.size() == points_.size() && earlier->firstError().empty() &&
-                       savesAreIntact(*earlier, cohort_.job.out);
+    const bool holds = earlier && run.fitsKey(earlier->key) && !mayBeMirrored(*earlier) &&
+                       wanted.firstError().empty() && earlier->rows.size() == points_.size() &&
+                       earlier->firstError().empty() && savesAreIntact(*earlier, cohort_.job.out);
     if (!holds) return std::nullopt;
     if (std::exchange(earlier->kept, wanted.kept) != wanted.kept) journal_.add(*earlier);
     return earlier;
@@ -154,10 +165,8 @@ Shard parseShard(std::string_view text) {
 Summary runBatch(Session& session, Cohort cohort, const BatchOptions& options) {
   const Stopwatch stopwatch;
   const std::filesystem::path& out = cohort.job.out;
-  PointResult example;
-  for (const Outline::Output& print : cohort.outline.prints) example.prints.push_back({print.name});
   TableLayout layout(cohort.job.keep, cohort.job.sweeps);
-  layout.addLabels({.rows = {example}});
+  layout.addLabels({.rows = {blankRow(cohort.outline)}});
   layout.requireLabel(options.best);
   protectInputs(cohort, options.shard, true);
 

@@ -8,12 +8,14 @@
 #include "cohort/paths.hpp"
 #include "cohort/run/inputs.hpp"
 #include "cohort/store/fingerprint.hpp"
+#include "core/atomic_file.hpp"
 #include "core/invariant.hpp"
 #include "core/stopwatch.hpp"
 #include "core/tasks.hpp"
 #include "core/text.hpp"
 #include "io/dicom/choice.hpp"
 #include "language/settings.hpp"
+#include "report/json.hpp"
 #include "voxql/version.hpp"
 
 namespace voxql::cohort {
@@ -38,13 +40,35 @@ std::filesystem::path confinedTo(const std::filesystem::path& folder, const std:
   return normal;
 }
 
-SavedFile describeSaved(const std::filesystem::path& out, const std::string& path, bool mask) {
-  const Fingerprint print = fingerprint(out / path);
-  return {path, mask, print.sha256, print.partial ? contentHash(readImage(out / path).image) : ""};
+/// With the hashes of what is in `out` now.
+SavedFile withHashes(SavedFile file, const std::filesystem::path& out) {
+  const Fingerprint print = fingerprint(out / file.path);
+  file.sha256 = print.sha256;
+  file.contentSha256 = print.partial && file.type != "table" ? contentHash(readImage(out / file.path).image) : "";
+  return file;
+}
+
+/// In results.csv, each cell of a printed row has a column.
+std::string labelOfCell(const std::string& row, const std::string& cell) { return row + '.' + cell; }
+
+void addPrint(PointResult& row, Print print) {
+  if (print.compound && print.compound->form == Compound::Form::row) {
+    for (const std::string& label : print.compound->labels) {
+      row.prints.push_back({labelOfCell(print.label, label), print.compound->cell(label)});
+    }
+    return;
+  }
+  if (print.compound && print.compound->form == Compound::Form::table) {
+    row.tables.push_back(PrintedTable::of(print.label, *print.compound));
+  } else if (print.compound) {
+    print.value = compoundJson(*print.compound);
+  }
+  row.prints.push_back({std::move(print.label), std::move(print.value)});
 }
 
 struct WrittenSave {
   std::size_t point = 0;
+  std::size_t gridOwner = 0;
   std::filesystem::path path;
   SavedFile file;
   std::vector<std::string> warnings;
@@ -52,20 +76,25 @@ struct WrittenSave {
   double ms = 0;
 };
 
-/// Writes a case's images on idle threads while the device goes on, and the rest once the device is free for others.
+/// Writes a case's saves on idle threads while the device goes on, and the rest once the device is free for others.
 class SaveQueue {
  public:
   explicit SaveQueue(const std::filesystem::path& out) : out_(fullPath(out)) {}
 
-  void add(std::size_t point, const std::filesystem::path& path, bool mask, const Image& image) {
+  /// `write` holds so many bytes, and returns warnings.
+  void add(const Save& asked, std::size_t bytes, std::function<std::vector<std::string>()> write) {
     constexpr std::size_t mostUnwrittenBytes = 256 << 20;
-    for (bytes_ += image.byteCount(); bytes_ > mostUnwrittenBytes && !pending_.empty();) collectOldest();
-    pending_.emplace_back(image.byteCount(), [this, point, path, mask, image] {
+    for (bytes_ += bytes; bytes_ > mostUnwrittenBytes && !pending_.empty();) collectOldest();
+    pending_.emplace_back(bytes, [this, asked, write = std::move(write)] {
       const Stopwatch stopwatch;
-      WrittenSave save{point, path};
+      WrittenSave save{asked.point, asked.gridOwner, asked.path};
       try {
-        save.warnings = writeImage(path, image);
-        save.file = describeSaved(out_, path.lexically_relative(out_), mask);
+        save.warnings = write();
+        const char* const type = asked.kind == ImageKind::table    ? "table"
+                                 : asked.kind == ImageKind::labels ? "labels"
+                                                                   : "";
+        save.file = withHashes(
+            {.path = save.path.lexically_relative(out_), .mask = asked.kind == ImageKind::mask, .type = type}, out_);
       } catch (const std::exception&) {
         save.fault = currentFault();
       }
@@ -107,7 +136,7 @@ CaseRun::CaseRun(const Job& job, const std::vector<SweepPoint>& points, const Ca
   } catch (const std::exception&) {
     failAll(currentFault());
   }
-  if (failed_ || std::ranges::count(partlyHashed_, true) == 0) makeKey();
+  if (failed_ || std::ranges::count(partlyHashed_, true) == 0) result_.key = keyOf(item);
   effort_.timing.load += stopwatch.milliseconds();
 }
 
@@ -136,11 +165,18 @@ void CaseRun::findInputs() {
   }
 }
 
-void CaseRun::makeKey() {
+bool CaseRun::fitsKey(const std::string& key) const {
+  if (key == result_.key || !item_.row.columns) return key == result_.key;
+  Case whole = item_;
+  forEachCell(item_, [&whole](const std::string& name, std::string_view cell) { whole.settings[name] = cell; });
+  return key == keyOf(whole);
+}
+
+std::string CaseRun::keyOf(const Case& item) const {
   Sha256 hash;
   hash.addField(version()).addField(job_.specification.text).addField(item_.name);
   for (const std::filesystem::path& import : outline_.imports) hash.addField(sha256(job_.imports.at(import)));
-  const RunOptions options = optionsFor(job_, item_, {});
+  const RunOptions options = optionsFor(job_, item, {});
   for (const TextMap* map : {&options.settings, &options.lets}) {
     hash.addField(std::to_string(map->size()));
     for (const auto& [key, value] : *map) hash.addField(key).addField(value);
@@ -153,7 +189,7 @@ void CaseRun::makeKey() {
   for (const CaseInput& input : result_.inputs) {
     hash.addField(input.path).addField(input.sha256).addField(input.contentSha256);
   }
-  result_.key = hash.hex();
+  return hash.hex();
 }
 
 void CaseRun::decode(const ImageAllocator& allocate) {
@@ -174,7 +210,7 @@ void CaseRun::decode(const ImageAllocator& allocate) {
   } catch (const std::exception&) {
     failAll(currentFault());
   }
-  if (!hasKey()) makeKey();
+  if (!hasKey()) result_.key = keyOf(item_);
   effort_.timing.load += stopwatch.milliseconds();
 }
 
@@ -204,10 +240,24 @@ void CaseRun::computePoints(Session& session, RunOptions options, std::size_t fi
     if (load == outline_.loads.end()) throw Error("every point of a sweep must load the same files", {path.string()});
     return loaded_[load - outline_.loads.begin()];
   };
-  options.write = [&](const Save& save, const Image& image) {
-    const std::filesystem::path path = confinedTo(options.points[save.point].saveFolder, save.path);
-    if (!job_.out.empty()) saves.add(first + save.point, path, save.kind == ImageKind::mask, image);
+  const auto confined = [&](Save save) {
+    save.path = confinedTo(options.points[save.point].saveFolder, save.path);
+    save.point += first;
+    return save;
+  };
+  options.write = [&](const Save& asked, const Image& image) {
+    const Save save = confined(asked);
+    if (!job_.out.empty()) saves.add(save, image.byteCount(), [save, image] { return writeImage(save.path, image); });
     return std::vector<std::string>{};
+  };
+  options.writeTable = [&](const Save& asked, const Compound& table) {
+    const Save save = confined(asked);
+    if (job_.out.empty()) return;
+    const auto text = std::make_shared<const std::string>(table.toCsv());
+    saves.add(save, text->size(), [save, text] {
+      writeFileAtomically(save.path, *text);
+      return std::vector<std::string>{};
+    });
   };
   Result run = session.run(job_.specification, options);
 
@@ -215,7 +265,8 @@ void CaseRun::computePoints(Session& session, RunOptions options, std::size_t fi
   warn(run.warnings);
   std::fill_n(result_.rows.begin() + static_cast<std::ptrdiff_t>(first), options.points.size(), PointResult{});
   for (Print& print : run.prints) {
-    result_.rows[first + print.point].prints.push_back({std::move(print.label), std::move(print.value)});
+    PointResult& row = result_.rows[first + print.point];
+    addPrint(row, std::move(print));
   }
   for (const WrittenSave& save : saves.finish()) {
     effort_.timing.save += save.ms;
@@ -223,14 +274,19 @@ void CaseRun::computePoints(Session& session, RunOptions options, std::size_t fi
     PointResult& row = result_.rows[save.point];
     if (!row.error.empty()) continue;
     row.saves.push_back(save.file);
+    if (save.gridOwner > 0) {
+      const auto load = std::ranges::find(outline_.loads, std::filesystem::path(run.inputs[save.gridOwner].path),
+                                          &Outline::Load::path);
+      row.saves.back().grid = result_.inputs.at(load - outline_.loads.begin()).path;
+    }
     if (!save.fault.empty()) fail(save.point, save.fault);
   }
 }
 
 void CaseRun::fail(std::size_t point, const std::string& fault) {
-  PointResult& row = result_.rows[point] = {.error = fault.empty() ? "an unknown error" : fault};
-  // The table has the same columns whichever cases fail.
-  for (const Outline::Output& print : outline_.prints) row.prints.push_back({print.name});
+  // The tables have the same columns whichever cases fail.
+  result_.rows[point] = blankRow(outline_);
+  result_.rows[point].error = fault.empty() ? "an unknown error" : fault;
 }
 
 void CaseRun::failAll(const std::string& fault) {
@@ -249,8 +305,21 @@ void CaseRun::warn(const std::vector<std::string>& warnings) {
   }
 }
 
+PointResult blankRow(const Outline& outline) {
+  PointResult row;
+  for (const Outline::Output& print : outline.prints) {
+    if (print.isTable) row.tables.push_back({print.name, print.columns});
+    if (print.isTable || print.columns.empty()) {
+      row.prints.push_back({print.name});
+    } else {
+      for (const std::string& cell : print.columns) row.prints.push_back({labelOfCell(print.name, cell)});
+    }
+  }
+  return row;
+}
+
 bool savesAreIntact(const CaseResult& result, const std::filesystem::path& out) try {
-  const auto isIntact = [&](const SavedFile& file) { return describeSaved(out, file.path, file.mask) == file; };
+  const auto isIntact = [&](const SavedFile& file) { return withHashes(file, out) == file; };
   return std::ranges::all_of(result.rows, [&](const auto& row) { return std::ranges::all_of(row.saves, isIntact); });
 } catch (const Error&) {
   return false;

@@ -18,6 +18,8 @@ class CaseRun {
 
   /// Whether result().key is known. Some inputs must be decoded for that.
   bool hasKey() const { return !result_.key.empty(); }
+  /// Whether a record with this key is of the same work. After hasKey().
+  bool fitsKey(const std::string& key) const;
   /// Does nothing the second time.
   void decode(const ImageAllocator& allocate);
   /// After decode(). Returns when every save is written.
@@ -30,7 +32,7 @@ class CaseRun {
 
  private:
   void findInputs();
-  void makeKey();
+  std::string keyOf(const Case& item) const;
   /// Throws what fails all of these points.
   void computePoints(Session& session, RunOptions options, std::size_t first);
   void fail(std::size_t point, const std::string& fault);
@@ -48,6 +50,9 @@ class CaseRun {
   Effort effort_;
   bool failed_ = false;
 };
+
+/// The labels and the tables of a row, with no value.
+PointResult blankRow(const Outline& outline);
 
 /// Whether every file that `result` saved is still in `out` as it was written.
 bool savesAreIntact(const CaseResult& result, const std::filesystem::path& out);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cohort/paths.hpp"
+#include "cohort/results/table_files.hpp"
 #include "cohort/store/protected_files.hpp"
 #include "core/tasks.hpp"
 #include "io/dicom/choice.hpp"
@@ -19,7 +21,9 @@ std::string withoutMarks(std::string text) {
 }
 
 /// Also for a case that will fail for a bad value or an empty cell, since its other files are still the user's.
-void protectLoads(const Job& job, const Case& item, const SweepPoint& point, ProtectedFiles& files) {
+/// Returns the labels of the tables that it prints.
+std::vector<std::string> protectLoads(const Job& job, const Case& item, const SweepPoint& point,
+                                      ProtectedFiles& files) {
   RunOptions options = optionsFor(job, item, {&point, 1});
   std::optional<Outline> outline = tryCheck(job, options);
   if (!outline) {
@@ -28,9 +32,14 @@ void protectLoads(const Job& job, const Case& item, const SweepPoint& point, Pro
     for (auto& [key, value] : options.settings) value = value.empty() ? "?" : value;
     outline = tryCheck(job, options);
   }
-  if (!outline) return;
+  if (!outline) return {};
   const std::vector<std::filesystem::path> paths = inputPaths(job, item, options, *outline);
   for (std::size_t i = 0; i < paths.size(); ++i) files.addInput({outline->loads[i].name, paths[i]}, item.name);
+  std::vector<std::string> tables;
+  for (const Outline::Output& print : outline->prints) {
+    if (print.isTable) tables.push_back(print.name);
+  }
+  return tables;
 }
 
 void requireHarmlessSaves(const Job& job, const Case& item, const SweepPoint& point, const ProtectedFiles& files) {
@@ -39,7 +48,8 @@ void requireHarmlessSaves(const Job& job, const Case& item, const SweepPoint& po
   if (!exists(options.points.front().saveFolder, missing)) return;
   for (const Outline::Output& save : tryCheck(job, options).value_or(Outline{}).saves) {
     const std::filesystem::path path = std::filesystem::path(save.name).lexically_normal();
-    for (const std::filesystem::path& file : io::filesOfSave(path)) files.requireHarmless(file);
+    for (const std::filesystem::path& file : save.isTable ? std::vector{path} : io::filesOfSave(path))
+      files.requireHarmless(file);
   }
 }
 
@@ -82,7 +92,12 @@ void protectInputs(Cohort& cohort, Shard shard, bool withResults) {
   files.add(cohort.source, "the table of cases");
   files.add(job.specification.path, "the specification");
   for (const std::filesystem::path& import : cohort.imports) files.add(import, "an import");
-  forEachInParallel(cohort.cases.size(), [&](std::size_t i) { protectLoads(job, cohort.cases[i], points[0], files); });
+  std::vector<std::vector<std::string>> tables(cohort.cases.size());
+  forEachInParallel(tables.size(),
+                    [&](std::size_t i) { tables[i] = protectLoads(job, cohort.cases[i], points[0], files); });
+  for (const std::vector<std::string>& labels : tables) {
+    for (const std::string& label : labels) files.requireHarmless(fullPath(job.out) / tablePath(label));
+  }
   if (withResults) files.requireHarmlessResults(job.out);
   forEachInParallel(cohort.cases.size(), [&](std::size_t i) {
     if (i % shard.count != shard.index) return;

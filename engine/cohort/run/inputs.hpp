@@ -14,7 +14,8 @@ std::vector<std::filesystem::path> inputPaths(const Job& job, const Case& item, 
                                               const Outline& outline);
 
 /// Gives a fault to each case of the shard that would save over a file that the cohort reads, in any of its shards.
-/// With `withResults`, throws Error if the table, the summary or the page would replace one.
+/// Throws Error if a printed table would replace one, and with `withResults`, if results.csv, the summary or the page
+/// would.
 void protectInputs(Cohort& cohort, Shard shard, bool withResults);
 
 }  // namespace voxql::cohort

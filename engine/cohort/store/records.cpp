@@ -29,7 +29,13 @@ StoredField<Member> field(const char* name, Member member, bool isLater = false)
 
 auto fieldsOf(const SavedFile&) {
   return std::tuple(field("path", &SavedFile::path), field("mask", &SavedFile::mask),
-                    field("sha256", &SavedFile::sha256), field("content", &SavedFile::contentSha256));
+                    field("sha256", &SavedFile::sha256), field("content", &SavedFile::contentSha256),
+                    field("type", &SavedFile::type, true), field("grid", &SavedFile::grid, true));
+}
+
+auto fieldsOf(const PrintedTable&) {
+  return std::tuple(field("label", &PrintedTable::label), field("columns", &PrintedTable::columns),
+                    field("strings", &PrintedTable::strings), field("rows", &PrintedTable::rows));
 }
 
 auto fieldsOf(const CaseInput&) {
@@ -39,7 +45,7 @@ auto fieldsOf(const CaseInput&) {
 
 auto fieldsOf(const PointResult&) {
   return std::tuple(field("prints", &PointResult::prints), field("saves", &PointResult::saves),
-                    field("error", &PointResult::error));
+                    field("error", &PointResult::error), field("tables", &PointResult::tables, true));
 }
 
 auto fieldsOf(const CaseResult&) {
@@ -95,7 +101,8 @@ Json stored(const T& value) {
     Json json;
     if (std::is_same_v<T, CaseResult> || std::is_same_v<T, Manifest>) json["format"] = storedFormat;
     forEachField(value, [&](const auto& each, const auto& member) {
-      if (Json item = stored(member); !each.isLater || !item.empty()) json[each.name] = std::move(item);
+      Json item = stored(member);
+      if (!each.isLater || !(item.empty() || item == "")) json[each.name] = std::move(item);
     });
     return json;
   }

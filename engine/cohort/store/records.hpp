@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cohort/store/printed_table.hpp"
 #include "cohort/sweep.hpp"
 #include "voxql/report.hpp"
 #include "voxql/specification.hpp"
@@ -33,6 +34,10 @@ struct SavedFile {
   bool mask = false;
   std::string sha256;
   std::string contentSha256;
+  /// "labels" or "table"; empty for any other.
+  std::string type;
+  /// The path of the input whose grid it lies on; empty for the first input that has a file.
+  std::string grid;
 
   bool operator==(const SavedFile&) const = default;
 };
@@ -43,6 +48,8 @@ struct PointResult {
   std::vector<SavedFile> saves;
   /// Empty if all went well.
   std::string error;
+  /// Each has its number of rows in `prints`. Those of a row that failed are empty.
+  std::vector<PrintedTable> tables;
 };
 
 struct CaseResult {
@@ -102,7 +109,7 @@ struct Manifest {
   std::vector<std::string> warnings;
 
   Shard shard;
-  /// Of the names and used cells of all shards' cases.
+  /// Of the names and cells of all shards' cases.
   std::string cohortSha256;
   /// The folders of this shard's cases, in order.
   std::vector<std::string> cases;

@@ -1,8 +1,9 @@
-// The page of a cohort. Its data is overviewJson() of cohort/summary.cpp, and for each case an object that maps a
+// The page of a cohort. Its data is overviewJson() of cohort/results/summary.cpp, and for each case an object that maps a
 // point's number to its label cells and its error.
 
 const MOST_CARDS = 60;
 const MOST_CURVES = 60;
+const MOST_LINKS = 10;
 
 const overview = dataOf(byId("overview"));
 const { labels, cases, counts } = overview;
@@ -52,8 +53,11 @@ function loadPreview(id) {
 async function showSlices(row) {
   const scene = await loadPreview(row.item.preview);
   if (row !== table.chosen) return;
-  const isLeftOut = !row.failed && scene.masks.length > 0 && !scene.masks.some(({ point }) => point === row.point);
-  const note = `The page has masks for only some points of a large sweep. This point's are under ${row.item.folder}/.`;
+  const tables = scene.tables ?? [];
+  const isHere = ({ point }) => point === row.point;
+  setChildren(byId("tables"), tables.filter(isHere).map((printed) => printedTable(printed, "the folder tables has them all")));
+  const isLeftOut = !row.failed && scene.masks.length + tables.length > 0 && !scene.masks.some(isHere) && !tables.some(isHere);
+  const note = `The page has masks and tables for only some points of a large sweep. This point's saves are under ${row.item.folder}/.`;
   await viewer.show(scene, row.point, isLeftOut ? [note] : []);
 }
 
@@ -179,6 +183,8 @@ function cohortFacts() {
 document.title = `${overview.title} \u00b7 voxql`;
 byId("title").textContent = overview.title;
 byId("facts").textContent = cohortFacts();
+byId("files").append(...overview.tables.slice(0, MOST_LINKS).map(({ path }) =>
+  html("a", { href: path.split("/").map(encodeURIComponent).join("/") }, path)));
 byId("failed-choice").hidden = counts.failed === 0;
 byId("search").addEventListener("input", listRows);
 for (const id of ["points", "failed-only"]) byId(id).addEventListener("change", listRows);

@@ -1,10 +1,30 @@
-// The page of one run. Its data is the run's --report.
+// The page of one run. Its data is the run's --report, with long tables cut short, and the size of each print.
+
+const MOST_ITEMS = 1000;
 
 const report = dataOf(byId("report"));
+const sizes = dataOf(byId("sizes"));
+
+function valueText(value, isInner = false) {
+  if (typeof value !== "object") return shortText(value, 10);
+  const isList = Array.isArray(value);
+  const parts = isList ? value.slice(0, MOST_ITEMS).map((item) => valueText(item, true))
+    : Object.entries(value).map(([label, cell]) => `${label}: ${valueText(cell)}`);
+  if (isList && value.length > MOST_ITEMS) parts.push(`and ${value.length - MOST_ITEMS} more`);
+  const text = parts.join(", ");
+  return !isInner ? text : isList ? `[${text}]` : `{${text}}`;
+}
 
 function printElement({ label, value }) {
-  const text = Array.isArray(value) ? value.map((item) => shortText(item, 10)).join(", ") : shortText(value, 10);
-  return html("div", {}, html("dt", {}, label), html("dd", { title: value, class: text.length > 24 && "long" }, text));
+  const text = valueText(value);
+  const title = typeof value === "object" ? false : String(value);
+  return html("div", {}, html("dt", {}, label), html("dd", { title, class: text.length > 24 && "long" }, text));
+}
+
+function tableElements({ type, label, columns, value }, index) {
+  if (type !== "table") return [];
+  const rows = value.map((row) => columns.map((column) => row[column]));
+  return printedTable({ label, columns, rows, size: sizes[index] }, "--report has them all");
 }
 
 function runFacts() {
@@ -21,7 +41,9 @@ if (report.error) {
   const { file, line, message } = report.error;
   byId("error").textContent = line ? `${file}:${line}: ${message}` : message;
 }
-setChildren(byId("prints"), report.prints.map(printElement));
+const plainPrints = report.prints.filter(({ type }) => type !== "table");
+setChildren(byId("prints"), plainPrints.map(printElement));
+setChildren(byId("tables"), report.prints.flatMap(tableElements));
 showWarnings(report.warnings);
-byId("values").hidden = report.prints.length + report.warnings.length === 0;
+byId("values").hidden = plainPrints.length + report.warnings.length === 0;
 new Viewer(byId("viewer"), "max(300px, 100vh - 320px)").show(dataOf(byId("scene")));

@@ -80,3 +80,14 @@ class SortableTable {
     this.body.rows[this.rows.indexOf(row)]?.classList.add("chosen");
   }
 }
+
+/** A printed table, of whose `size` rows these are the first. `rest` says where the others are. */
+function printedTable({ label, columns, rows, size }, rest) {
+  const [element, more] = [html("table"), html("button", { class: "more" }, "Show more rows")];
+  const numeric = columns.map((_, column) => rows.some((cells) => typeof cells[column] === "number"));
+  new SortableTable(element, more, columns, numeric, () => {}).show(rows.map((cells) => ({ cells, failed: false })));
+  const count = rows.length < size ? `the first ${rows.length.toLocaleString("en")} of ${counted(size, "row")}; ${rest}` : counted(size, "row");
+  return html("section", { class: "panel printed" },
+    html("div", { class: "bar" }, html("h2", {}, label), html("span", { class: "quiet" }, count)),
+    html("div", { class: "scroller" }, element, more));
+}

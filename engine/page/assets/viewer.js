@@ -5,6 +5,16 @@ const MASK_COLOURS = [
   [251, 146, 60], [129, 140, 248], [45, 212, 191], [244, 114, 182], [190, 242, 100],
 ];
 
+/** Steps of the golden ratio, in whole numbers, give labels that follow one another hues that lie far apart. */
+function labelColour(label) {
+  const hue = (Math.imul(label, 0x9e3779b9) >>> 0) / 2 ** 32;
+  const lowest = 20 + 40 * (label % 3);
+  return [5, 3, 1].map((shift) => {
+    const place = (shift + 6 * hue) % 6;
+    return 255 - (255 - lowest) * Math.max(0, Math.min(place, 4 - place, 1));
+  });
+}
+
 /** By the axis that is cut. As radiologists look: the patient's right is on the left. */
 const PLANES = [
   { name: "sagittal", across: 1, down: 2, upwards: true, marks: { left: "A", right: "P", top: "S" } },
@@ -12,15 +22,16 @@ const PLANES = [
   { name: "axial", across: 0, down: 1, upwards: false, marks: { left: "R", right: "L", top: "A" } },
 ];
 
-async function unpack(text) {
+async function unpack(text, cellBytes) {
   const binary = atob(text);
   const bytes = new Uint8Array(binary.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
   const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+  return new { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[cellBytes](await new Response(stream).arrayBuffer());
 }
 
-const unpackLayer = async (layer) => ({ ...layer, blocks: await Promise.all(layer.data.map(unpack)) });
+const unpackLayer = async (layer) =>
+  ({ ...layer, blocks: await Promise.all(layer.data.map((text) => unpack(text, layer.labelBytes ?? 1))) });
 
 /** One plane: a canvas in true proportions, its marks, and a slider if the block has more slices. */
 class SliceView {
@@ -37,6 +48,15 @@ class SliceView {
     this.element = html("figure", { class: "view", style: `flex-grow: ${width}; max-width: ${widest}` },
       html("div", { class: "frame" }, this.canvas, marks), this.caption);
     if (this.block.cells[axis] > 1) this.makeMovable();
+    this.canvas.addEventListener("pointermove", (event) => this.nameLabelsAt(event));
+  }
+
+  nameLabelsAt({ offsetX, offsetY }) {
+    const { canvas } = this;
+    const cell = this.columns[Math.floor((offsetX / canvas.clientWidth) * canvas.width)] +
+      this.rows[Math.floor((offsetY / canvas.clientHeight) * canvas.height)];
+    canvas.title = this.viewer.masks.filter(({ labelBytes, blocks }) => labelBytes && blocks[this.blockIndex][cell])
+      .map(({ name, blocks }) => `${name}: ${blocks[this.blockIndex][cell]}`).join("\n");
   }
 
   makeMovable() {
@@ -82,6 +102,7 @@ class SliceView {
     const base = cell * [1, block.cells[0], block.cells[0] * block.cells[1]][axis];
     const columns = this.offsets(plane.across, canvas.width, false);
     const rows = this.offsets(plane.down, canvas.height, plane.upwards).map((offset) => offset + base);
+    Object.assign(this, { columns, rows });
     const picture = new ImageData(canvas.width, canvas.height);
     this.paint(picture.data, columns, rows);
     canvas.getContext("2d").putImageData(picture, 0, 0);
@@ -111,10 +132,12 @@ class SliceView {
         let opacity = 0;
         for (let m = 0; m < insides.length && opacity < 0.9; m++) {
           const inside = insides[m];
-          if (!inside[row + column]) continue;
-          const isInner = inside[above + column] && inside[below + column] && inside[row + left] && inside[row + right];
+          const label = inside[row + column];
+          if (!label) continue;
+          const isInner = inside[above + column] === label && inside[below + column] === label &&
+            inside[row + left] === label && inside[row + right] === label;
           if (isInner && colour) continue;
-          colour = shown[m].colour;
+          colour = shown[m].labelBytes ? labelColour(label) : shown[m].colour;
           opacity = isInner ? settings.fill : Math.max(0.9, settings.fill);
         }
         for (let channel = 0; channel < 3; channel++) {
@@ -135,14 +158,22 @@ class Viewer {
     this.settings = { hidden: new Set(), fill: 0.25, colours: new Map() };
   }
 
-  /** Shows the masks of one sweep point. A later call wins over one that is still unpacking. */
-  async show(scene, point = 0, notes = []) {
+  /** Shows the masks of one sweep point, on one of the grids. A later call wins over one that is still unpacking. */
+  async show(whole, point = 0, notes = [], grid = 0) {
     const turn = ++this.turn;
+    const scenes = [whole, ...whole.others ?? []];
+    const scene = scenes[grid];
     const images = await Promise.all(scene.images.map(unpackLayer));
     const masks = await Promise.all(scene.masks.filter((mask) => mask.point === point).map(unpackLayer));
     if (turn !== this.turn) return;
     Object.assign(this, { scene, images, masks, image: images[0] });
     const noteElements = [...notes, ...scene.notes].map((note) => html("p", { class: "note" }, note));
+    if (scenes.length > 1) {
+      const names = scenes.map((one) => `${one.name ?? "no image"}, ${counted(one.masks.filter((mask) => mask.point === point).length, "layer")}`);
+      const onchange = ({ target }) => this.show(whole, point, notes, Number(target.value));
+      const select = Object.assign(html("select", { "aria-label": "Grid", onchange }, optionsOf(names)), { value: grid });
+      noteElements.unshift(html("p", { class: "note" }, `There are ${scenes.length} grids. This is that of `, select));
+    }
     if (!this.image) {
       setChildren(this.element, noteElements.length ? noteElements : [html("p", { class: "note" }, "No image to show.")]);
       return;
@@ -163,7 +194,7 @@ class Viewer {
       for (let suffix = 2; names.has(mask.name); suffix++) mask.name = `${name} (${suffix})`;
       names.add(mask.name);
       mask.cells = 0;
-      for (const block of mask.blocks) for (let i = 0; i < block.length; i++) mask.cells += block[i];
+      for (const block of mask.blocks) for (let i = 0; i < block.length; i++) if (block[i]) mask.cells++;
     }
     // Masks that are named after their case start again from the first colour.
     if (names.size > 0 && ![...names].some((name) => colours.has(name))) colours.clear();
@@ -189,9 +220,9 @@ class Viewer {
       change(event.target);
       this.draw();
     };
-    const controls = this.masks.map(({ name, colour }) => html("label", { class: "switch" },
+    const controls = this.masks.map(({ name, colour, labelBytes }) => html("label", { class: "switch" },
       html("input", {
-        type: "checkbox", checked: !settings.hidden.has(name), style: `accent-color: rgb(${colour})`,
+        type: "checkbox", checked: !settings.hidden.has(name), style: !labelBytes && `accent-color: rgb(${colour})`,
         onchange: redrawAfter(({ checked }) => settings.hidden[checked ? "delete" : "add"](name)),
       }), name));
     if (this.images.length > 1) {
