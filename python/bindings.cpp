@@ -7,8 +7,10 @@
 
 #include "cli/cli.hpp"
 #include "cohort/results/table.hpp"
+#include "cohort/results/table_files.hpp"
 #include "cohort/run/case_run.hpp"
 #include "cohort/run/inputs.hpp"
+#include "io/nifti/nifti.hpp"
 #include "voxql/voxql.hpp"
 
 namespace py = pybind11;
@@ -40,8 +42,16 @@ py::object toPython(const std::pair<First, Second>& pair) {
   return py::make_tuple(toPython(pair.first), toPython(pair.second));
 }
 
-py::object toPython(const Print& print) { return toPython(std::pair(print.label, print.value)); }
-py::object toPython(const Input& input) { return toPython(std::pair(input.name, input.path)); }
+py::object toPython(const Compound& compound);
+
+py::object toPython(const Print& print) {
+  return py::make_tuple(toPython(print.label), print.compound ? toPython(*print.compound) : toPython(print.value));
+}
+
+py::object toPython(const Input& input) {
+  return py::make_tuple(toPython(input.name), toPython(input.path), input.gridOwner, static_cast<int>(input.fit));
+}
+
 py::object toPython(const Outline::Load& load) { return toPython(std::pair(load.name, load.path)); }
 
 py::object toPython(const DeviceInfo& device) {
@@ -54,6 +64,19 @@ py::list listOf(const Items& items) {
   py::list list;
   for (const auto& item : items) list.append(toPython(item));
   return list;
+}
+
+py::object toPython(const Compound& compound) {
+  if (compound.form == Compound::Form::list)
+    return compound.items.empty() ? listOf(compound.values) : listOf(compound.items);
+  const py::list labels = listOf(compound.labels);
+  py::list rows;
+  for (auto cell = compound.values.begin(); cell != compound.values.end();) {
+    py::dict row;
+    for (const py::handle label : labels) row[label] = toPython(*cell++);
+    rows.append(std::move(row));
+  }
+  return compound.form == Compound::Form::row ? py::object(rows[0]) : rows;
 }
 
 template <typename Work>
@@ -116,23 +139,52 @@ py::bytes encodePng(const py::buffer& rgb) {
   return {file.data(), size};
 }
 
+/// Gives an image the geometry that a file with this header has, and returns the warnings of that file.
+std::vector<std::string> placeAsNifti(Image& image, const std::string& header) {
+  Grid grid{image.grid().dimension, image.grid().size};
+  std::vector<std::string> warnings;
+  ImageNotes notes = io::readNiftiGeometry(io::parseNiftiHeader(header), grid, warnings);
+  notes.hasColours = image.notes().hasColours;
+  image = image.withGrid(grid).withNotes(std::move(notes));
+  return warnings;
+}
+
+py::bytes niftiHeaderOf(const Image& image) {
+  io::NiftiHeader header{.dim = {3, 1, 1, 1, 1, 1, 1, 1}, .datatype = io::niftiDatatypes[0], .bitpix = 8};
+  io::writeNiftiGeometry(image, header);
+  return io::formatNiftiHeader(header).substr(0, header.size());
+}
+
 void bindImages(py::module_& module) {
   using Triple = std::array<double, 3>;
   py::class_<Image>(module, "Image", py::buffer_protocol())
-      .def(py::init([](const py::buffer& voxels, int type, int channels, int dimension, std::array<std::size_t, 3> size,
-                       Triple spacing, Triple origin, std::array<double, 9> direction) {
+      .def(py::init([](const py::buffer& voxels, int type, int channels, std::size_t frames, int dimension,
+                       std::array<std::size_t, 3> size, Triple spacing, Triple origin, std::array<double, 9> direction,
+                       bool placed, bool hasColours) {
              const Grid grid{dimension, size, spacing, origin, direction};
-             return Image::view(voxels.request().ptr, grid, static_cast<VoxelType>(type), channels);
+             return Image::view(voxels.request().ptr, grid, static_cast<VoxelType>(type), channels, {}, frames)
+                 .withNotes({.placed = placed, .hasColours = hasColours});
            }),
            py::keep_alive<1, 2>())
+      .def("place_as_nifti", &placeAsNifti)
+      .def("nifti_header", &niftiHeaderOf)
+      .def(
+          "set_palette_indices",
+          [](Image& image, const Image& indices) {
+            ImageNotes notes = image.notes();
+            notes.paletteIndices = std::make_shared<Image>(indices);
+            image = image.withNotes(std::move(notes));
+          },
+          py::keep_alive<1, 2>())
       .def_buffer([](Image& image) {
         return py::buffer_info(reinterpret_cast<std::uint8_t*>(image.data()),
                                static_cast<py::ssize_t>(image.byteCount()));
       })
       .def("describe", [](const Image& image) {
         const Grid& grid = image.grid();
-        return py::make_tuple(static_cast<int>(image.type()), image.channels(), image.isMask(), grid.dimension,
-                              grid.size, grid.spacing);
+        return py::make_tuple(static_cast<int>(image.type()), image.channels(), image.frames(), grid.dimension,
+                              grid.size, grid.spacing, grid.origin, grid.direction,
+                              image.notes().placed.value_or(false), image.notes().hasColours);
       });
   module.def("encode_png", &encodePng);
   const py::class_<ImageHandle> handle(module, "ImageHandle", py::release_gil_before_calling_cpp_dtor());
@@ -140,10 +192,12 @@ void bindImages(py::module_& module) {
       "read_image", [](const std::string& path) { return readImage(path).image; }, WithoutGil());
 }
 
-RunOptions makeOptions(const py::dict& images, std::vector<std::string> want, TextMap settings, TextMap lets,
-                       std::vector<double> spacing, const std::string& saveFolder, bool optimize) {
+RunOptions makeOptions(const py::dict& images, std::set<std::string> masks, std::vector<std::string> want,
+                       TextMap settings, TextMap lets, std::vector<double> spacing, const std::string& saveFolder,
+                       bool optimize) {
   RunOptions options{{std::move(settings), std::move(lets), saveFolder}, {}, std::move(want), std::move(spacing)};
   options.optimize = optimize;
+  options.masks = std::move(masks);
   for (const auto& [name, image] : images) {
     auto& bound = options.images[name.cast<std::string>()];
     if (py::isinstance<ImageHandle>(image)) {
@@ -155,13 +209,18 @@ RunOptions makeOptions(const py::dict& images, std::vector<std::string> want, Te
   return options;
 }
 
-py::tuple run(Session& session, const Specification& specification, RunOptions& options, const py::object& callback) {
-  const Result result = interruptibly(callback, [&](const auto& progress) {
+py::tuple run(Session& session, const Specification& specification, RunOptions& options, const py::object& callback,
+              const std::vector<std::string>& warnings) {
+  Result result = interruptibly(callback, [&](const auto& progress) {
     options.progress = progress;
     return session.run(specification, options);
   });
   py::dict images;
-  for (const auto& [name, image] : result.images) images[toPython(name)] = image;
+  for (const auto& [name, facts] : result.facts) {
+    images[toPython(name)] =
+        py::make_tuple(result.images.at(name), static_cast<int>(facts.kind), facts.gridOwner, facts.isList);
+  }
+  result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
   return py::make_tuple(listOf(result.prints), images, listOf(result.inputs), listOf(result.warnings), result.toJson());
 }
 
@@ -230,8 +289,28 @@ std::string runCase(Session& session, const cohort::Job& job, const cohort::Case
   return cohort::serialize(caseRun.result());
 }
 
-/// Each case comes as the results for consecutive parts of the grid.
-py::tuple layOutTable(const cohort::Job& job, const std::vector<std::vector<std::string>>& cases) {
+/// The label, the columns and the rows of each file.
+py::list printedTables(const cohort::TableFiles& tables, const std::vector<cohort::CaseResult>& results) {
+  const std::vector<cohort::TableFile> files = tables.files();
+  std::vector<py::list> rows(files.size());
+  for (const cohort::CaseResult& result : results) {
+    tables.forEachPart(
+        result, [&](std::size_t file, const cohort::SweepPoint& point, const cohort::PrintedTable& part) {
+          py::list start = listOf(std::array{result.name});
+          for (const std::string& value : point.values) start.append(toPython(cohort::sweptValue(value)));
+          part.forEachRow(SIZE_MAX, [&](const std::vector<Value>& cells) { rows[file].append(start + listOf(cells)); });
+        });
+  }
+  py::list all;
+  for (std::size_t at = 0; at < files.size(); ++at) {
+    all.append(py::make_tuple(toPython(files[at].label), listOf(files[at].columns), rows[at]));
+  }
+  return all;
+}
+
+/// Each case comes as the results for consecutive parts of the grid. It also writes the printed tables under Job::out.
+py::tuple layOutTable(const cohort::Job& job, const std::vector<std::vector<std::string>>& cases, bool withTables) {
+  cohort::TableFiles tables(job.sweeps);
   cohort::TableLayout layout(job.keep, job.sweeps);
   std::vector<cohort::CaseResult> results;
   py::list warnings;
@@ -245,13 +324,21 @@ py::tuple layOutTable(const cohort::Job& job, const std::vector<std::vector<std:
       for (const std::string& warning : part.warnings) warnings.append(toPython(std::pair(part.name, warning)));
     }
     layout.addLabels(whole);
+    tables.add(whole);
+  }
+  if (!job.out.empty()) {
+    withoutGil([&] { tables.write(job.out, [&](std::size_t index) { return results[index]; }); });
+    for (const cohort::TableFile& file : tables.files()) {
+      if (!file.warning.empty()) warnings.append(toPython(std::pair(std::string(), file.warning)));
+    }
   }
   py::list rows;
   for (const cohort::CaseResult& result : results) {
     const py::object start = listOf(std::array{result.name}) + listOf(result.kept);
     for (std::size_t at = 0; at < result.rows.size(); ++at) rows.append(start + listOf(layout.pointCells(result, at)));
   }
-  return py::make_tuple(listOf(layout.columns()), rows, warnings);
+  return py::make_tuple(listOf(layout.columns()), rows, warnings,
+                        withTables ? printedTables(tables, results) : py::list());
 }
 
 void bindCohorts(py::module_& module) {

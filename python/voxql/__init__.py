@@ -5,7 +5,7 @@ result.prints["n"], result.images["m"]
 """
 
 from . import _core
-from ._arrays import Image
+from ._arrays import Image, Mask
 from ._check import Outline, check
 from ._devices import Device, devices
 from ._errors import Cancelled, Error, VoxqlWarning
@@ -18,6 +18,7 @@ __all__ = [
     "Error",
     "Image",
     "ImageHandle",
+    "Mask",
     "Outline",
     "Result",
     "Session",

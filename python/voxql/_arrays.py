@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +15,10 @@ Array: TypeAlias = NDArray[Any]
 
 # In the order of voxql::VoxelType.
 VOXEL_TYPES = [np.dtype(code) for code in ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8")]
-_MOST_CHANNELS = 4
+_MOST_COLOURS = 4
+# In the order of voxql::ImageKind.
+Kind: TypeAlias = Literal["mask", "numbers", "model", "labels"]
+KINDS: tuple[Kind, ...] = ("mask", "numbers", "model", "labels")
 _TYPE_NUMBERS = {(dtype.kind, dtype.itemsize): number for number, dtype in enumerate(VOXEL_TYPES)}
 
 
@@ -24,14 +27,30 @@ class Image:
     """An array indexed [z, y, x] or [y, x], with what an array cannot say by itself.
 
     `spacing` is in mm: `{"x": 0.5, "y": 0.5, "z": 2}`, or the same as `(0.5, 0.5, 2)`, which is the reverse of the
-    order of the indices; or one number for every axis. With `channels`, one more axis, the last, holds grey, grey and
-    alpha, RGB or RGBA. The array is not copied.
+    order of the indices; or one number for every axis. The array is not copied.
+
+    `channels=True` says that one more axis, the last, holds grey, grey and alpha, RGB or RGBA. `"first"` or `"last"`
+    says that this axis holds any number of channels that are no colours, as in a network's output. With `frames`, one
+    more axis before all others holds the frames of a series.
     """
 
     array: ArrayLike
     _: KW_ONLY
     spacing: Spacing | None = None
-    channels: bool = False
+    channels: bool | Literal["first", "last"] = False
+    frames: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    """An array or another image that is bound as the mask of its voxels other than 0, and not as a model.
+
+    `spacing` is for an array, as in `Image`.
+    """
+
+    image: object
+    _: KW_ONLY
+    spacing: Spacing | None = None
 
 
 class Geometry(NamedTuple):
@@ -40,22 +59,44 @@ class Geometry(NamedTuple):
     spacing: tuple[float, ...] = (1.0, 1.0, 1.0)
     origin: tuple[float, ...] = (0.0, 0.0, 0.0)
     direction: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
+    # Whether it says where the voxels lie in the patient.
+    placed: bool = False
+    # The header of a NIfTI file. On the way to the engine it replaces the rest.
+    nifti: bytes = b""
 
 
 class Volume(NamedTuple):
-    """An image of any kind, as voxels indexed [z, y, x, channel] or [y, x, channel]."""
+    """An image of any kind, as voxels indexed [frame, z, y, x, channel] or [frame, y, x, channel]."""
 
     voxels: Array
-    # None for a bare array.
-    geometry: Geometry | None = None
-    # Makes an image of the kind and in the place of the original, from voxels indexed as these are.
-    rebuild: Callable[[Array], Any] | None = None
+    geometry: Geometry = Geometry()
+    # Makes a result an image of the same package. The flag says that it lies on this one's own grid.
+    rebuild: "Callable[[Volume, bool], Any] | None" = None
     # What keeps `voxels` alive, where the array does not.
     owner: object = None
+    kind: Kind = "model"
+    # Whether the user's array has, or is to get, an axis of frames, though there may be only one.
+    is_series: bool = False
+    has_colours: bool = True
+    channels_first: bool = False
+    palette_indices: Array | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.voxels.shape[:-1]
+        return self.voxels.shape[1:-1]
+
+    def with_shape(self, shape: tuple[int, ...]) -> "Volume":
+        """With other axes of size 1."""
+        return self._replace(voxels=self.voxels.reshape(len(self.voxels), *shape, -1))
+
+    def to_array(self, channels_first: bool = False) -> Array:
+        """Without the axes that it has no use for."""
+        voxels = self.voxels
+        if voxels.shape[-1] == 1:
+            voxels = voxels[..., 0]
+        elif channels_first and not self.has_colours:
+            voxels = np.moveaxis(voxels, -1, 1)
+        return voxels if self.is_series else voxels[0]
 
     @property
     def extent(self) -> tuple[int, ...]:
@@ -65,10 +106,6 @@ class Volume(NamedTuple):
             return shape
         dropped = shape.index(1)
         return shape[:dropped] + shape[dropped + 1 :]
-
-
-def without_single_channel(voxels: Array) -> Array:
-    return voxels[..., 0] if voxels.shape[-1] == 1 else voxels
 
 
 def _advice_on_axes(shape: tuple[int, ...], spacing: Spacing | None) -> str:
@@ -82,14 +119,15 @@ def _advice_on_axes(shape: tuple[int, ...], spacing: Spacing | None) -> str:
 
     ways = []
     spare = ", ".join("0" * max(len(shape) - 3, 1))
-    if len(shape) > 4 or shape[0] <= _MOST_CHANNELS or shape[-1] > _MOST_CHANNELS:
+    if len(shape) > 4 or shape[0] <= _MOST_COLOURS or shape[-1] > _MOST_COLOURS:
         ways.append(f"if its channels or frames come first, pass one, as in {image(f'array[{spare}]')}")
-    if len(shape) <= 4 and (shape[-1] <= _MOST_CHANNELS or shape[0] > _MOST_CHANNELS):
+    if len(shape) <= 4 and (shape[-1] <= _MOST_COLOURS or shape[0] > _MOST_COLOURS):
         ways.append(f"if its channels or frames come last, pass one, as in {image('array[..., 0]')}")
-    if len(shape) <= 4 and 1 < shape[0] <= _MOST_CHANNELS:
+    if len(shape) <= 4 and 1 < shape[0] <= _MOST_COLOURS:
         ways.append(f"if its first axis holds colours, {image('numpy.moveaxis(array, 0, -1)', 'channels=True')}")
-    if len(shape) <= 4 and 1 < shape[-1] <= _MOST_CHANNELS:
+    if len(shape) <= 4 and 1 < shape[-1] <= _MOST_COLOURS:
         ways.append(f"if its last axis holds colours, {image('array', 'channels=True')}")
+    ways.append('for all of a series, or of channels that are no colours, give frames=True, channels="first" or "last"')
     return "".join(f"; {way}" for way in ways)
 
 
@@ -104,20 +142,42 @@ def from_array(image: object) -> Volume:
     if voxels.ndim == 0:
         kinds = "a NumPy array, a voxql.Image, or an image of SimpleITK, nibabel or Pillow"
         raise Error(f"it must be {kinds}, not {type(given.array).__name__}")
-    if voxels.ndim - given.channels not in (2, 3) or (given.channels and voxels.shape[-1] > _MOST_CHANNELS):
-        wanted = "[z, y, x] or [y, x]"
-        if given.channels:
-            wanted = f"[z, y, x, channel] or [y, x, channel], with 1 to {_MOST_CHANNELS} channels"
-        advice = _advice_on_axes(voxels.shape, given.spacing)
-        raise Error(f"it must be indexed {wanted}, but its shape is {voxels.shape}{advice}")
-    if not given.channels:
+    channels, is_series = given.channels, bool(given.frames)
+    if channels not in (False, True, "first", "last"):
+        raise Error(f'channels must be True, False, "first" or "last", not {channels!r}')
+    has_colours = not isinstance(channels, str)
+    too_many = channels and has_colours and voxels.shape[-1] > _MOST_COLOURS
+    if too_many or voxels.ndim - bool(channels) - is_series not in (2, 3):
+        before = "frame, " * is_series + "channel, " * (channels == "first")
+        after = ", channel" if channels and channels != "first" else ""
+        limit = f", with 1 to {_MOST_COLOURS} channels" if channels and has_colours else ""
+        advice = _advice_on_axes(voxels.shape, given.spacing) if has_colours and not is_series else ""
+        raise Error(
+            f"it must be indexed [{before}z, y, x{after}] or [{before}y, x{after}]{limit}, "
+            f"but its shape is {voxels.shape}{advice}"
+        )
+    if not is_series:
+        voxels = voxels[None]
+    if channels == "first":
+        voxels = np.moveaxis(voxels, 1, -1)
+    elif not channels:
         voxels = voxels[..., None]
-    if given.spacing is None:
-        return Volume(voxels)
     steps = spacing_steps(given.spacing)
-    if len(steps) == 2 and voxels.ndim == 4 and len(voxels) > 1:
+    if len(steps) == 2 and voxels.ndim == 5 and voxels.shape[1] > 1:
         raise Error("it is 3D, so its spacing needs x, y and z")
-    return Volume(voxels, Geometry((*steps, 1.0)[:3]))
+    geometry = Geometry((*steps, 1.0, 1.0, 1.0)[:3])
+    return Volume(voxels, geometry, is_series=is_series, has_colours=has_colours, channels_first=channels == "first")
+
+
+def as_mask(volume: Volume) -> Volume:
+    voxels = volume.voxels if volume.palette_indices is None else volume.palette_indices
+    if len(voxels) > 1 or voxels.shape[-1] > 1:
+        raise Error(f"a mask has one frame and one channel, not {len(voxels)} and {voxels.shape[-1]}")
+    if voxels.dtype.kind == "f" and not np.array_equal(voxels, np.floor(voxels)):
+        raise Error("a mask has bools or whole numbers; compare it with a threshold first")
+    if voxels.dtype.kind in "iuf":
+        voxels = voxels != 0
+    return volume._replace(voxels=voxels, kind="mask", palette_indices=None)
 
 
 def _engine_voxels(voxels: Array) -> tuple[Array, int]:
@@ -137,18 +197,31 @@ def _engine_voxels(voxels: Array) -> tuple[Array, int]:
     return voxels, number
 
 
-def to_engine(volume: Volume) -> _core.Image:
-    shape, channels = volume.shape, volume.voxels.shape[-1]
-    spacing, origin, direction = volume.geometry or Geometry()
-    grid = (len(shape), (*shape[::-1], 1)[:3], spacing, origin, direction)
+def to_engine(volume: Volume) -> tuple[_core.Image, list[str]]:
+    """With the warnings that a file of it would get."""
+    shape, (spacing, origin, direction, placed, nifti) = volume.shape, volume.geometry
+    size = (*shape[::-1], 1)[:3]
+
+    def view(voxels: Array, number: int, channels: int) -> _core.Image:
+        grid = (len(shape), size, spacing, origin, direction)
+        return _core.Image(voxels, number, channels, len(volume.voxels), *grid, placed, volume.has_colours)
+
     # One voxel stands in first, so that an image past a limit is refused before it is copied.
-    _core.Image(np.zeros(1), 0, channels, *grid)
-    voxels, number = _engine_voxels(volume.voxels)
-    return _core.Image(voxels, number, channels, *grid)
+    view(np.zeros(1), 0, volume.voxels.shape[-1])
+    image = view(*_engine_voxels(volume.voxels), volume.voxels.shape[-1])
+    if volume.palette_indices is not None:
+        image.set_palette_indices(view(*_engine_voxels(volume.palette_indices), 1))
+    return image, image.place_as_nifti(nifti) if nifti else []
 
 
-def from_engine(image: _core.Image) -> Volume:
+def from_engine(image: _core.Image, kind: Kind = "model", is_list: bool = False) -> Volume:
     """The image's own memory, which the array keeps alive."""
-    number, channels, is_mask, dimension, size, spacing = image.describe()
-    voxels: Array = np.frombuffer(memoryview(image), np.bool_ if is_mask else VOXEL_TYPES[number])
-    return Volume(voxels.reshape(*size[dimension - 1 :: -1], channels), Geometry(tuple(spacing)))
+    number, channels, frames, dimension, size, spacing, origin, direction, placed, has_colours = image.describe()
+    voxels: Array = np.frombuffer(memoryview(image), np.bool_ if kind == "mask" else VOXEL_TYPES[number])
+    return Volume(
+        voxels.reshape(frames, *size[dimension - 1 :: -1], channels),
+        Geometry(tuple(spacing), tuple(origin), tuple(direction), placed, image.nifti_header()),
+        kind=kind,
+        is_series=is_list or frames > 1,
+        has_colours=has_colours and channels <= _MOST_COLOURS,
+    )

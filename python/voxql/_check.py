@@ -1,14 +1,15 @@
 """Checking a specification without running it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from . import _core
 from ._arguments import Parameters, Spec, encoded, names, specification, text_map
-from ._arrays import Volume, to_engine
+from ._arrays import Mask, Volume, to_engine
 from ._errors import warn_caller
+from ._session import ImageHandle
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Outline:
     warnings: list[str]
 
 
+def _is_mask(image: object) -> bool:
+    return image._bound.volume.kind == "mask" if isinstance(image, ImageHandle) else isinstance(image, Mask)
+
+
 def check(
     spec: Spec,
     *,
@@ -36,11 +41,14 @@ def check(
 ) -> Outline:
     """Parses and type-checks ImgQL text or a `pathlib.Path`, with no image and no device. Raises Error.
 
-    `images` are the names that a run will bind. The other arguments are as in `Session.run`.
+    `images` are the names that a run will bind. Where some are masks, give the mapping that the run will get. The other
+    arguments are as in `Session.run`.
     """
-    stand_in = to_engine(Volume(np.zeros((1, 1, 1), np.uint8)))
+    stand_in, _ = to_engine(Volume(np.zeros((1, 1, 1, 1), np.uint8)))
     bound: dict[bytes, _core.Image | _core.ImageHandle] = dict.fromkeys(map(encoded, names(images)), stand_in)
-    options = _core.RunOptions(bound, [*map(encoded, names(want))], text_map(settings), text_map(lets), (), b"", True)
+    masks = {encoded(name) for name in images if _is_mask(images[name])} if isinstance(images, Mapping) else set()
+    wanted = [*map(encoded, names(want))]
+    options = _core.RunOptions(bound, masks, wanted, text_map(settings), text_map(lets), (), b"", True)
     outline = Outline(*_core.check(specification(spec), options))
     warn_caller(outline.warnings)
     return outline

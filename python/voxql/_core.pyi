@@ -6,6 +6,13 @@ from typing import Any, NoReturn, TypeAlias
 from numpy.typing import NDArray
 
 _Value: TypeAlias = float | bool | str | list[float]
+_Printed: TypeAlias = float | bool | str | list[_Printed] | dict[str, _Printed]
+# Name, path, the place of the input whose grid it is computed on, and the number of its voxql::GridFit.
+_Input: TypeAlias = tuple[str, str, int, int]
+# With the number of its voxql::ImageKind, the place of the input whose grid it lies on, and whether it is a list.
+_Wanted: TypeAlias = tuple[Image, int, int, bool]
+# Label, columns and rows.
+_PrintedTable: TypeAlias = tuple[str, list[str], list[list[_Value]]]
 _Pairs: TypeAlias = list[tuple[str, str]]
 _TextMap: TypeAlias = dict[bytes, bytes]
 _Device: TypeAlias = tuple[int, str, str, str, str, int, str]
@@ -25,16 +32,27 @@ class Image:
         voxels: NDArray[Any],
         type: int,
         channels: int,
+        frames: int,
         dimension: int,
         size: Sequence[int],
         spacing: Sequence[float],
         origin: Sequence[float],
         direction: Sequence[float],
+        placed: bool,
+        has_colours: bool,
         /,
     ) -> None: ...
     def __buffer__(self, flags: int, /) -> memoryview: ...
-    def describe(self) -> tuple[int, int, bool, int, list[int], list[float]]:
-        """Type, channels, whether it is a mask, dimension, size and spacing."""
+    def describe(self) -> tuple[int, int, int, int, list[int], list[float], list[float], list[float], bool, bool]:
+        """What it was made with, but for the voxels."""
+
+    def place_as_nifti(self, header: bytes, /) -> list[str]:
+        """Takes the geometry of a file with this header, and returns that file's warnings."""
+
+    def nifti_header(self) -> bytes:
+        """With the geometry that a save would have."""
+
+    def set_palette_indices(self, indices: Image, /) -> None: ...
 
 class ImageHandle: ...
 
@@ -50,6 +68,7 @@ class RunOptions:
     def __init__(
         self,
         images: dict[bytes, Image | ImageHandle],
+        masks: set[bytes],
         want: list[bytes],
         settings: _TextMap,
         lets: _TextMap,
@@ -62,9 +81,14 @@ class RunOptions:
 class Session:
     def __init__(self, device: bytes, memory_limit: int, cache_results: bool, profile: bool, /) -> None: ...
     def run(
-        self, specification: Specification, options: RunOptions, progress: Callable[[int, int], bool] | None, /
-    ) -> tuple[list[tuple[str, _Value]], dict[str, Image], _Pairs, list[str], str]:
-        """Prints, images, the inputs' names and paths, warnings, and the report as JSON."""
+        self,
+        specification: Specification,
+        options: RunOptions,
+        progress: Callable[[int, int], bool] | None,
+        warnings: list[bytes],
+        /,
+    ) -> tuple[list[tuple[str, _Printed]], dict[str, _Wanted], list[_Input], list[str], str]:
+        """Prints, images, inputs, the given warnings and the run's own, and the report as JSON."""
 
     def upload(self, image: Image, /) -> ImageHandle: ...
     def device(self) -> _Device: ...
@@ -88,8 +112,10 @@ class Job:
     def given_cases(self, tables: list[_Table], /) -> _Cohort: ...
     def point_folders(self) -> list[str]: ...
     def run_case(self, session: Session, case: _Case, /) -> bytes: ...
-    def table(self, parts_of_cases: list[list[bytes]], /) -> tuple[list[str], list[list[_Value | None]], _Pairs]:
-        """Columns, rows, and each warning with its case."""
+    def table(
+        self, parts_of_cases: list[list[bytes]], with_tables: bool, /
+    ) -> tuple[list[str], list[list[_Value | None]], _Pairs, list[_PrintedTable]]:
+        """Columns, rows, each warning with its case, and the printed tables, which it also writes under `out`."""
 
 def check(
     specification: Specification, options: RunOptions, /

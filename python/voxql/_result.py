@@ -4,15 +4,15 @@ import json
 from functools import cached_property
 from typing import Any
 
-from ._arrays import Volume
-from ._notebook import Backdrop, result_html
+from ._notebook import Figure, result_html
 
 
 class Result:
     """The values, the images and the report of one run. It outlives its session, and can be pickled.
 
-    `prints` maps each label to a float, a bool, a str or a list of floats, in source order; a label that repeats gets
-    the suffix ".2", ".3" and so on. `images` has what was wanted, of the kind and shape of the input.
+    `prints` maps each label to a float, a bool, a str, a list, or a dict for a row, in source order; a label that
+    repeats gets the suffix ".2", ".3" and so on. A table is a list of dicts. `images` has what was wanted, each on its
+    own grid, in the kind of the inputs.
     """
 
     def __init__(
@@ -21,15 +21,13 @@ class Result:
         images: dict[str, Any],
         warnings: list[str],
         report: str,
-        volumes: dict[str, Volume],
-        backdrop: Backdrop,
+        figure: Figure | None,
     ) -> None:
-        self.prints: dict[str, Any] = _by_label(prints)
+        self.prints: dict[str, Any] = by_label(prints)
         self.images: dict[str, Any] = images
         self.warnings: list[str] = warnings
         self._report_json = report
-        self._volumes = volumes
-        self._backdrop = backdrop
+        self._figure = figure
 
     @cached_property
     def report(self) -> dict[str, Any]:
@@ -43,15 +41,14 @@ class Result:
 
     def __getstate__(self) -> dict[str, Any]:
         # The slice for a notebook would take the input along, and every image twice.
-        return self.__dict__ | {"_volumes": {}, "_backdrop": Backdrop()}
+        return self.__dict__ | {"_figure": None}
 
     def _repr_html_(self) -> str:
-        inputs = self.report["inputs"]
-        spacing = [float(step) for step in inputs[0]["spacing"]] if inputs else []
-        return result_html(self.prints, self.warnings, self._volumes, self._backdrop, spacing)
+        figure = "" if self._figure is None else self._figure.html(self.report["inputs"])
+        return result_html(self.prints, self.warnings, figure)
 
 
-def _by_label(prints: list[tuple[str, Any]]) -> dict[str, Any]:
+def by_label(prints: list[tuple[str, Any]]) -> dict[str, Any]:
     labels = {label for label, _ in prints}
     suffixes: dict[str, int] = {}
     values: dict[str, Any] = {}

@@ -13,12 +13,12 @@ import numpy as np
 
 from . import _arguments, _core
 from ._arguments import FilePath, Parameters, Spacing, Spec, encoded, names, text_map
-from ._arrays import Volume, from_engine, to_engine, without_single_channel
+from ._arrays import KINDS, from_engine
+from ._binding import Bound, Input, bind, in_kind
 from ._devices import Device, claim_driver
 from ._errors import Error, warn_caller
-from ._notebook import Backdrop
+from ._notebook import Figure
 from ._result import Result
-from ._toolkits import to_volume
 
 Progress: TypeAlias = Callable[[int, int], object]
 
@@ -37,13 +37,13 @@ os.register_at_fork(after_in_child=_abandon_engines)
 class ImageHandle:
     """An image that `Session.upload` put on the device. It is for that session only, and never changes."""
 
-    def __init__(self, resident: _core.ImageHandle, volume: Volume) -> None:
-        _engines.add(resident)
-        self._resident = resident
-        self._volume = volume
+    def __init__(self, bound: Bound) -> None:
+        self._bound = bound
 
     def __repr__(self) -> str:
-        return f"<voxql.ImageHandle {'x'.join(map(str, self._volume.shape[::-1]))} {self._volume.voxels.dtype}>"
+        volume = self._bound.volume
+        frames = f", {len(volume.voxels)} frames" if volume.is_series else ""
+        return f"<voxql.ImageHandle {'x'.join(map(str, volume.shape[::-1]))} {volume.voxels.dtype}{frames}>"
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a voxql.ImageHandle cannot be pickled or copied; upload the image to each session")
@@ -99,17 +99,21 @@ class Session:
     ) -> Result:
         """Runs ImgQL text, or the file at a `pathlib.Path`. Raises Error.
 
-        `images` binds names to arrays indexed [z, y, x], `Image`s, SimpleITK, nibabel or Pillow images, or handles.
-        `want` names the images to return. `settings`, `lets` and `spacing` are as `--set`, `--let` and `--spacing`, so
-        a spacing is (x, y, z) or {"x": ..., "y": ..., "z": ...}. Relative saves go under `save_folder`.
+        `images` binds names to arrays indexed [z, y, x], `Image`s, `Mask`s, SimpleITK, nibabel or Pillow images, or
+        handles. `want` names the images to return. `settings`, `lets` and `spacing` are as `--set`, `--let` and
+        `--spacing`, so a spacing is (x, y, z) or {"x": ..., "y": ..., "z": ...}. Relative saves go under `save_folder`.
         `progress(done, total)` is called between steps, and cancels the run by returning False.
         """
         if not isinstance(images, Mapping | None):
             raise TypeError(f'images must map names to images, as in {{"scan": array}}, not {type(images).__name__}')
         specification, wanted = _arguments.specification(spec), names(want)
-        volumes, bound = _bind(images or {})
+        bound = {
+            name: image._bound if isinstance(image, ImageHandle) else Bound(*bind(image, f'the image "{name}"'))
+            for name, image in (images or {}).items()
+        }
         options = _core.RunOptions(
-            bound,
+            {encoded(name): one.image for name, one in bound.items()},
+            {encoded(name) for name, one in bound.items() if one.volume.kind == "mask"},
             [*map(encoded, wanted)],
             text_map(settings),
             text_map(lets),
@@ -118,19 +122,17 @@ class Session:
             optimize,
         )
         go_on = None if progress is None else lambda done, total: _goes_on(progress(done, total))
+        known = [encoded(f"the image {name}: {text}") for name, one in bound.items() for text in one.warnings]
         with self._turn() as engine:
-            prints, made, inputs, warnings, report = engine.run(specification, options, go_on)
+            prints, made, listed, warnings, report = engine.run(specification, options, go_on, known)
         warn_caller(warnings)
 
-        outputs = {name: from_engine(made[name]) for name in wanted}
-        given = [volumes[name] for name, _ in inputs if name in volumes]
-        if outputs:
-            given = [volume for volume in given if volume.extent == next(iter(outputs.values())).extent]
-        # A bare array has no place or kind to give back, if another input has.
-        model = next((volume for volume in given if volume.rebuild), given[0] if given else None)
-        returned = {name: _in_kind(output, model) for name, output in outputs.items()}
-        backdrop = Backdrop.choose(inputs, volumes, whole=bool(outputs))
-        return Result(prints, returned, warnings, report, outputs, backdrop)
+        inputs, outputs, grids = [Input(*fields) for fields in listed], {}, {}
+        for name in wanted:
+            image, kind, grids[name], is_list = made[name]
+            outputs[name] = from_engine(image, KINDS[kind], is_list)
+        returned = {name: in_kind(output, grids[name], inputs, bound) for name, output in outputs.items()}
+        return Result(prints, returned, warnings, report, Figure.choose(outputs, grids, inputs, bound))
 
     def run_file(
         self,
@@ -160,11 +162,11 @@ class Session:
 
     def upload(self, image: object) -> ImageHandle:
         """Puts an image on the device once. A run on the handle need not check whether the voxels have changed."""
-        with _naming("the image"):
-            volume = to_volume(image)
-            voxels = to_engine(volume)
+        volume, voxels, warnings = bind(image, "the image")
         with self._turn() as engine:
-            return ImageHandle(engine.upload(voxels), volume)
+            resident = engine.upload(voxels)
+        _engines.add(resident)
+        return ImageHandle(Bound(volume, resident, warnings))
 
     def clear_cache(self) -> None:
         """Drops the cached results. Handles stay valid."""
@@ -209,29 +211,3 @@ class Session:
 
 def _goes_on(answer: object) -> bool:
     return not isinstance(answer, bool | np.bool_) or bool(answer)
-
-
-@contextmanager
-def _naming(subject: str) -> Iterator[None]:
-    try:
-        yield
-    except Error as error:
-        raise Error(f"{subject} cannot be used: {error}") from None
-
-
-def _bind(images: Mapping[str, object]) -> tuple[dict[str, Volume], dict[bytes, _core.Image | _core.ImageHandle]]:
-    volumes: dict[str, Volume] = {}
-    bound: dict[bytes, _core.Image | _core.ImageHandle] = {}
-    for name, image in images.items():
-        if isinstance(image, ImageHandle):
-            volumes[name], bound[encoded(name)] = image._volume, image._resident
-            continue
-        with _naming(f'the image "{name}"'):
-            volumes[name] = to_volume(image)
-            bound[encoded(name)] = to_engine(volumes[name])
-    return volumes, bound
-
-
-def _in_kind(output: Volume, model: Volume | None) -> object:
-    voxels = output.voxels if model is None else output.voxels.reshape(*model.shape, -1)
-    return model.rebuild(voxels) if model and model.rebuild else without_single_channel(voxels)

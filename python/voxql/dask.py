@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from . import _arguments, _core
 from ._arguments import FilePath, Parameter, Parameters, Spacing, encoded, parameter_text, text_map
 from ._case_tables import case_table, frame_table
 from ._errors import Error, warn_caller
+from ._result import by_label
 from ._worker import Job
 
 __all__ = ["run_cohort"]
@@ -37,6 +38,7 @@ def run_cohort(
     memory_limit: int | str | None = None,
     keep: str | Iterable[str] = (),
     worker_timeout: float | None = 30,
+    tables: MutableMapping[str, pandas.DataFrame] | None = None,
 ) -> pandas.DataFrame:
     """Runs a specification on every case, at every point of a sweep, and returns the table of `voxql batch`.
 
@@ -45,6 +47,8 @@ def run_cohort(
     Saves go under `out`, and are not written without it. A broken case gets its row and its cause. A fault that no case
     can escape raises Error. `attrs["warnings"]` of the table has the warnings, by case. `keep` names columns of
     the cases to copy into the table. After `worker_timeout` seconds with no worker, and none to come, Error is raised.
+    A printed table's cell is its number of rows. Its rows over all cases are put into `tables` under its label, and
+    are written under `out`.
     """
     job = Job(
         *_source(spec),
@@ -63,13 +67,11 @@ def run_cohort(
     job = dataclasses.replace(job, imports=text_map(imports))
     parts = _split_grid(job, -(-len(client.nthreads()) // len(found)))
     results = _compute(client, parts, [_as_bytes(case) for case in found], _WorkerWatch(client, worker_timeout))
-    columns, rows, warnings = job.compiled().table(results)
+    columns, rows, warnings, printed = job.compiled().table(results, tables is not None)
+    if tables is not None:
+        tables.update(by_label([(label, _frame(cells, titles)) for label, titles, cells in printed]))
 
-    # Arrow's strings, which pandas may choose, refuse a name that is not UTF-8.
-    try:
-        table = pandas.DataFrame(rows, columns=columns)
-    except UnicodeEncodeError:
-        table = pandas.DataFrame(rows, columns=pandas.Index(columns, dtype=object), dtype=object)
+    table = _frame(rows, columns)
     for column in columns[1 : 1 + len(job.keep)]:
         table[column] = _typed(table[column])
     for column in table.columns[table.isna().all()]:
@@ -79,6 +81,14 @@ def run_cohort(
         table.attrs["warnings"].setdefault(name, []).append(warning)
     warn_caller(dict.fromkeys(warning for _, warning in warnings))
     return table
+
+
+def _frame(rows: list[list[Any]], columns: list[str]) -> pandas.DataFrame:
+    # Arrow's strings, which pandas may choose, refuse a name that is not UTF-8.
+    try:
+        return pandas.DataFrame(rows, columns=columns)
+    except UnicodeEncodeError:
+        return pandas.DataFrame(rows, columns=pandas.Index(columns, dtype=object), dtype=object)
 
 
 def _typed(texts: "pandas.Series[Any]") -> "pandas.Series[Any]":

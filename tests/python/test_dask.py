@@ -76,6 +76,25 @@ def test_a_cohort_and_its_saves(client, study, program):
     assert len(files_under(study / "out")) == 14 * 3 and files_under(study / "out") == files_under(study / "batch")
 
 
+def test_printed_tables_are_those_of_a_batch(client, study, program):
+    program.write(SPEC + 'let t = for k in range(level) do {"k" k, "who" "$NAME"}  print "t" t  save "t.csv" t')
+    (study / "cases.csv").write_text("name;inputdir\n=1+1;cases/007\n")
+    tables = {}
+    table = run_cohort(client, "spec.imgql", "cases.csv", sweep={"level": [1, 2]}, tables=tables)
+    assert list(table["t"]) == [1, 2] and not list(study.rglob("t.csv"))
+    assert tables["t"].to_dict("list") == {
+        "case": ["=1+1"] * 3,
+        "level": [1, 2, 2],
+        "k": [0, 0, 1],
+        "who": ["=1+1"] * 3,
+    }
+
+    run_cohort(client, "spec.imgql", "cases", sweep={"level": [1, 2]}, out="out")
+    batch_table(program, "--cases", "cases", "--sweep", "level=1,2")
+    for name in ("tables/t.csv", "007/level=2/t.csv"):
+        assert (study / "out" / name).read_bytes() == (study / "batch" / name).read_bytes()
+
+
 def test_the_sweep_of_one_case_is_shared_out(client, study, program):
     (study / "cases.csv").write_text("name;inputdir\nonly;cases/007\n")
     table = run_cohort(client, SPEC, "cases.csv", sweep={"scale": [7], "level": np.arange(10, 60, 10)}, spacing=2)

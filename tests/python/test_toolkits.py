@@ -102,11 +102,98 @@ def test_nibabel_colours(session):
         np.testing.assert_array_equal(np.asarray(images["a"].dataobj), data, strict=True)
 
 
-def test_a_time_series_is_refused(session):
-    series = np.zeros((3, 4, 5, 6), np.int16)
-    for image in (nibabel.Nifti1Image(series.T, AFFINE), sitk.GetImageFromArray(series, isVector=False)):
-        with pytest.raises(voxql.Error, match="6x5x4x3"):
-            session.run(TEXT, {"scan": image})
+@pytest.mark.parametrize("uploaded", [False, True])
+def test_a_4d_image_is_a_series(session, uploaded):
+    series = np.random.default_rng(6).integers(0, 100, (3, 4, 5, 6), np.int16)
+    in_time = sitk.JoinSeries([placed(frame) for frame in series], 0, 2.5)
+    text = "let each = for f in frames(s) do intensity(f) > 49  let peak = max(for f in frames(s) do intensity(f))"
+    for image, voxels_of, same_place in (
+        (nibabel.Nifti1Image(series.T, AFFINE), lambda a: a.get_fdata().T, lambda a: np.allclose(a.affine, AFFINE)),
+        (in_time, sitk.GetArrayFromImage, lambda a: place_of(a) in (place_of(in_time), place_of(in_time[..., 0]))),
+    ):
+        given = {"s": session.upload(image) if uploaded else image}
+        images = session.run(text, given, ["each", "peak", "s"]).images.values()
+        for made, wanted in zip(images, (series > 49, series.max(axis=0), series), strict=True):
+            np.testing.assert_array_equal(voxels_of(made), wanted)
+            assert same_place(made)
+        with pytest.raises(voxql.Error, match="frames"):
+            session.run('print "n" max(intensity(s))', given)
+
+
+@pytest.mark.parametrize("codes", [(0, 0), (0, 1), (4, 0), (4, 1)])
+@pytest.mark.parametrize("uploaded", [False, True])
+@pytest.mark.filterwarnings("ignore::voxql.VoxqlWarning")
+def test_nibabel_has_the_forms_of_its_file(session, scan, tmp_path, codes, uploaded):
+    stored = nibabel.Nifti1Image(scan.T, None)
+    stored.set_qform(np.diag([0.8, 1.25, 2.5, 1]), codes[1])
+    stored.set_sform(AFFINE, codes[0])
+    stored.to_filename(tmp_path / "scan.nii")
+    image = nibabel.load(tmp_path / "scan.nii")
+    given = {"scan": session.upload(image) if uploaded else image}
+    text = f'load scan = "{tmp_path}/scan.nii" {TEXT} save "{tmp_path}/$WHICH.nii" m'
+    from_file = session.run(text, settings={"WHICH": "file"})
+    from_memory = session.run(text, given, "m", settings={"WHICH": "memory"})
+    assert (tmp_path / "memory.nii").read_bytes() == (tmp_path / "file.nii").read_bytes()
+    assert len(from_memory.report["warnings"]) == len(from_file.warnings) == (codes == (4, 1))
+    header = from_memory.images["m"].header
+    assert (header["sform_code"], header["qform_code"]) == codes
+    if codes == (0, 0):
+        with pytest.raises(voxql.Error, match="no place"):
+            session.run("let r = resample(scan, other)", given | {"other": placed(scan)}, "r")
+
+
+def at_the_origin(toolkit, array, step=1, flipped=False):
+    """Its first voxel is at 0 and its axes are LPS, but it may be stored from its other end."""
+    if toolkit == "SimpleITK":
+        image = sitk.GetImageFromArray(array)
+        image.SetSpacing([step] * 3)
+        return sitk.DICOMOrient(image, "RPS") if flipped else image
+    image = nibabel.Nifti1Image(array.T, np.diag([-step, -step, step, 1]))
+    return image.slicer[::-1] if flipped else image
+
+
+def affine_and_voxels(image):
+    if isinstance(image, nibabel.Nifti1Image):
+        return image.affine, np.asarray(image.dataobj).T
+    matrix = np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing()
+    return np.diag([-1, -1, 1, 1]) @ nibabel.affines.from_matvec(matrix, image.GetOrigin()), sitk.GetArrayFromImage(
+        image
+    )
+
+
+@pytest.mark.parametrize("toolkit", ["SimpleITK", "nibabel"])
+@pytest.mark.parametrize("files", ["", "a", "c"])
+def test_each_result_comes_back_on_its_own_grid(session, scan, tmp_path, toolkit, files):
+    atlas = np.random.default_rng(7).choice([0, 300, 2**32 - 1], (3, 4, 18)).astype("u4")
+    parts = {"a": (scan,), "b": ((scan > 49).astype("u1"), 1, True), "c": (atlas, 2)}
+    text = "".join(f'load {name} = "{tmp_path}/{name}.nii"\n' for name in parts)
+    for name in files:
+        at_the_origin("nibabel", *parts[name]).to_filename(tmp_path / f"{name}.nii")
+    images = {name: at_the_origin(toolkit, *parts[name]) for name in parts if name not in files}
+    text += "let m = intensity(b) > 0  let coarse = labels(c)  let small = resample(intensity(a), c)"
+    with pytest.warns(voxql.VoxqlWarning, match="RPS"):
+        made = session.run(text, images, ["m", "coarse", "small"]).images
+    for name, step, voxels in (("m", 1, scan > 49), ("coarse", 2, atlas), ("small", 2, scan[::2, ::2, ::2])):
+        assert type(made[name]) is type(images["b"])
+        affine, found = affine_and_voxels(made[name])
+        np.testing.assert_allclose(affine, np.diag([-step, -step, step, 1]))
+        np.testing.assert_array_equal(found, voxels)
+
+
+def test_vectors_of_any_length_are_channels(session):
+    scores = np.random.default_rng(8).random((3, 4, 5, 6), np.float32)
+    for image in (
+        placed(scores, isVector=True),
+        nibabel.Nifti1Image(np.moveaxis(scores.T, 0, -1)[:, :, :, None], AFFINE),
+    ):
+        result = session.run("let last = channels(net)[5]", {"net": image}, "last")
+        np.testing.assert_array_equal(affine_and_voxels(result.images["last"])[1], scores[..., 5])
+
+
+def test_a_pillow_palette_gives_its_indices_as_labels(session):
+    picture = PIL.Image.fromarray(np.array([[0, 2], [1, 2]], np.uint8)).convert("P")
+    picture.putpalette([0, 0, 0, 200, 0, 0, 0, 90, 0])
+    assert session.run("let l = labels(a)", {"a": picture}, "l").images["l"].tolist() == [[0, 2], [1, 2]]
 
 
 @pytest.mark.parametrize("imports", ["voxql, SimpleITK", "SimpleITK, voxql"])
