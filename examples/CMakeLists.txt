@@ -16,6 +16,7 @@ function(add_example name)
 endfunction()
 
 add_example(buffer_to_mask)
+add_example(region_table)
 add_example(tune_threshold)
 
 # Debian's ITK reports at length on tools that it ships apart.

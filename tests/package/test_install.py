@@ -8,6 +8,7 @@ import pytest
 
 EXAMPLES = {
     "buffer_to_mask": r"1000 voxels, 500 mm3\n",
+    "region_table": r"id,uptake\n7,22\n4000000000,77\nfirst uptake 22\nlast label 4000000000 of 4\n",
     "tune_threshold": r"best threshold 60, Dice (1|0\.99\d*), [1-9]\d* results reused\n",
     "itk_pipeline": r"voxql outlined ([1-9]\d*) voxels, and ITK kept \1\n",
 }
