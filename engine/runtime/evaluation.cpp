@@ -148,21 +148,28 @@ void Evaluation::runLoop(const Step& loop) {
     engine_.device.setTag(last);
     if (node.is(ops::fold)) result = heldAs(node[3], loop.node);
     if (node.is(ops::stack)) addFrame(result.series, turns, turn, imageOf(node[2]).first);
-    if (node.is(ops::collect)) collectTurn(node, columns);
+    if (node.is(ops::collect)) collectTurn(node, columns, turns == 1 ? &result.columns : nullptr);
     finishReading(plan_.steps[last]);
   }
   --loopDepth_;
-  for (std::vector<double>& column : columns) result.columns.push_back(columnOf(std::move(column)));
+  result.columns.resize(columns.size());
+  for (std::size_t place = 0; place < columns.size(); ++place) {
+    if (!result.columns[place]) result.columns[place] = columnOf(std::move(columns[place]));
+  }
   values_[loop.node] = std::move(result);
 }
 
-void Evaluation::collectTurn(const Node& loop, std::vector<std::vector<double>>& columns) {
+void Evaluation::collectTurn(const Node& loop, std::vector<std::vector<double>>& columns, Columns* shared) {
   std::size_t cells = 0;
+  if (shared != nullptr) shared->resize(columns.size());
   for (std::size_t place = 0; place < columns.size(); ++place) {
     const NodeId part = loop[2 + place];
     std::vector<double>& column = columns[place];
     if (isScalar(plan_.graph[part].type.kind)) {
       column.push_back(numberOf(part));
+    } else if (shared != nullptr) {
+      (*shared)[place] = columnsOf(part)[0];
+      cells += columnsOf(part)[0]->size();
     } else {
       column.insert(column.end(), columnsOf(part)[0]->begin(), columnsOf(part)[0]->end());
     }

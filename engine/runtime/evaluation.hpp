@@ -40,7 +40,8 @@ class Evaluation {
   void compute(const Step& step);
   void choose(const Step& step);
   void runLoop(const Step& loop);
-  void collectTurn(const Node& loop, std::vector<std::vector<double>>& columns);
+  /// A loop of one turn puts its lists in `shared`, and copies none.
+  void collectTurn(const Node& loop, std::vector<std::vector<double>>& columns, Columns* shared);
   void finishReading(const Step& step);
   void keep(NodeId id);
 

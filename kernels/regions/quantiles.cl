@@ -14,10 +14,7 @@ static uint8 counts_up_to(const Grid grid, const Values values, const uint slot,
   uint8 counts = 0;
   for (uint side = 0; side < values.sides; ++side) {
     const Sample sample = side ? values.removed : values.added;
-    FOR_EACH_MEMBER(member, sample.members, slot) {
-      const float value = value_of_member(grid, sample, member);
-      counts += as_uint8(bounds >= (isnan(value) ? ~0u : ordered_key(value))) & (side ? ~0u : 1u);
-    }
+    FOR_EACH_VALUE(sample, counts += as_uint8(bounds >= (isnan(value) ? ~0u : ordered_key(value))) & (side ? ~0u : 1u));
   }
   if (values.sides > 1 && team.lane == 0) {
     uint lanes[8];

@@ -9,30 +9,30 @@ INLINE void add_to(long* tally, const uint firstWord, const uint place, const lo
   tally[firstWord + place / 32 + 2] += pieces.z;
 }
 
+INLINE void add_float(long* tally, const uint bits, const long sign, const bool ofSquares) {
+  if ((bits & INT_MAX) >= 0x7f800000) {
+    tally[TALLY_ABOVE] += bits != 0xff800000 ? sign : 0;
+    tally[TALLY_BELOW] += bits != 0x7f800000 ? sign : 0;
+    return;
+  }
+  const long significand = significand_of(bits);
+  add_to(tally, TALLY_SUM, place_of_float(bits), sign * significand);
+  if (ofSquares) add_to(tally, TALLY_SQUARES, 2 * place_of_float(bits), sign * significand * significand);
+}
+
 INLINE void tally_sample(const Grid grid, const Sample sample, const uint slot, const Team team, const long sign,
                          const bool ofSquares, long* tally) {
-  // Their squares, too, add up to less than 2^63.
-  const bool isSmall = sample.encoding.bytes < 4 && (sample.encoding.bytes > 0 || !ofSquares);
-  long count = 0, sum = 0, squares = 0;
-  FOR_EACH_MEMBER(member, sample.members, slot) {
-    const float value = value_of_member(grid, sample, member);
-    const uint bits = as_uint(value);
-    ++count;
-    if (isSmall) {
-      const long whole = (int)value;
-      sum += whole, squares += ofSquares ? whole * whole : 0;
-    } else if ((bits & INT_MAX) >= 0x7f800000) {
-      tally[TALLY_ABOVE] += bits != 0xff800000 ? sign : 0;
-      tally[TALLY_BELOW] += bits != 0x7f800000 ? sign : 0;
-    } else {
-      const long significand = significand_of(bits);
-      add_to(tally, TALLY_SUM, place_of_float(bits), sign * significand);
-      if (ofSquares) add_to(tally, TALLY_SQUARES, 2 * place_of_float(bits), sign * significand * significand);
-    }
+  if (team.lane == 0) tally[TALLY_COUNT] += sign * member_count(sample.members, slot);
+  if (sample.encoding.bytes == 4 || (sample.encoding.bytes == 0 && ofSquares)) {
+    FOR_EACH_VALUE(sample, add_float(tally, as_uint(value), sign, ofSquares));
+    return;
   }
-  tally[TALLY_COUNT] += sign * count;
+  // The squares of 16-bit values add up to less than 2^63.
+  long sum = 0;
+  ulong squares = 0;
+  FOR_EACH_VALUE(sample, (sum += (int)value, squares += (long)(int)value * (int)value));
   add_to(tally, TALLY_SUM, 149, sign * sum);
-  if (ofSquares) add_to(tally, TALLY_SQUARES, 298, sign * squares);
+  if (ofSquares) add_to(tally, TALLY_SQUARES, 298, sign * (long)squares);
 }
 
 INLINE void sum_region(const Grid grid, const Sample added, const Sample removed, const uint sides, const uint slot,
@@ -65,10 +65,7 @@ KERNEL join_tallies(global long* partials, const uint count, const uint words) {
 INLINE void find_end(const Grid grid, const Sample sample, const uint slot, const Team team, const bool highest,
                      local float2* shared, global double* out) {
   float2 range = EMPTY_RANGE;
-  FOR_EACH_MEMBER(member, sample.members, slot) {
-    const float value = value_of_member(grid, sample, member);
-    range = (float2)(value < range.x ? value : range.x, value > range.y ? value : range.y);
-  }
+  FOR_EACH_VALUE(sample, range = (float2)(value < range.x ? value : range.x, value > range.y ? value : range.y));
   REDUCE_TEAM(range, shared, join_ranges);
   if (team.lane == 0) out[slot] = end_of_range(range, highest);
 }

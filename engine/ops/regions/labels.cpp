@@ -128,15 +128,19 @@ const Operator relabel{
     .lower = formulaPart(Role::voxels, "select({0}, (uint8)convert_uint_sat({2}), unpack_bits({1}))"),
 };
 
-const Operator checkedLabel{
-    .names = "checkedLabel",
-    .signature = "(k: number) -> number",
+const Operator checkedLabels{
+    .names = "checkedLabels",
+    .signature = "(ks: numbers) -> numbers",
     .topic = Topic::library,
-    .help = "The label that k is within 0.05 of.",
-    .lower = onHost([](const Call& call) {
-      const double label = std::round(call[0].value);
-      if (!(std::abs(label - call[0].value) <= 0.05 && label >= 0 && label < 0x1p32)) refuseLabels("the list");
-      return label;
+    .help = "The label that each is within 0.05 of.",
+    .lower = toList([](const Call& call) {
+      std::vector<double> labels = call[0].list();
+      for (double& number : labels) {
+        const double label = std::round(number);
+        if (!(std::abs(label - number) <= 0.05 && label >= 0 && label < 0x1p32)) refuseLabels("the list");
+        number = label;
+      }
+      return columnOf(std::move(labels));
     }),
 };
 

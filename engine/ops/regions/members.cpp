@@ -7,6 +7,13 @@ namespace {
 
 bool isLabel(double key) { return key >= 0 && key < 0x1p32 && key == std::floor(key); }
 
+/// Every measurement asks, so it has no branch.
+bool countsUp(const std::vector<double>& keys) {
+  std::uint64_t gaps = 0;
+  for (std::size_t at = 1; at < keys.size(); ++at) gaps |= std::bit_cast<std::uint64_t>(keys[at] - keys[at - 1] - 1);
+  return gaps == 0;
+}
+
 Buffer onDevice(Queue& queue, const std::vector<std::uint32_t>& words) {
   Buffer buffer = queue.allocate(4 * words.size());
   queue.write(buffer, std::as_bytes(std::span(words)));
@@ -32,8 +39,7 @@ Field spreadValues(const Call& call) {
 
 RegionSlots::RegionSlots(const std::vector<double>& keys) : labelCount_(static_cast<std::uint32_t>(keys.size())) {
   if (keys.empty()) return;
-  const auto isGap = [](double key, double next) { return next != key + 1; };
-  if (isLabel(keys.front()) && isLabel(keys.back()) && std::ranges::adjacent_find(keys, isGap) == keys.end()) {
+  if (isLabel(keys.front()) && isLabel(keys.back()) && countsUp(keys)) {
     firstLabel_ = static_cast<std::uint32_t>(keys.front());
     return;
   }
