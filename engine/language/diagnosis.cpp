@@ -25,10 +25,21 @@ std::string describeMiscount(std::string_view name, std::size_t wanted, std::siz
   return fmt::format("{} takes {}, but was given {}", inQuotes(name), countOfArguments(wanted), given);
 }
 
-/// Parameters first and then the latest definitions, which win a tie.
-std::vector<std::string_view> namesInScope(DefinitionId within, const Script& script) {
+/// Those that its lets and loops bind, anywhere in it.
+std::vector<std::string_view> localNamesOf(const Definition& definition, const Script& script, const Program& program) {
+  std::vector<std::string_view> names;
+  for (const Instruction& step : std::span(script.code).subspan(definition.begin, definition.end - definition.begin)) {
+    if (step.kind != Instruction::Kind::bind && step.kind != Instruction::Kind::beginLoop) continue;
+    names.push_back(std::string_view(program.sources[step.origin.source].utf8).substr(step.origin.offset, step.length));
+  }
+  return names;
+}
+
+/// After `names`, the parameters and then the latest definitions. The earlier one wins a tie.
+std::vector<std::string_view> namesInScope(std::vector<std::string_view> names, DefinitionId within,
+                                           const Script& script) {
   const std::vector<std::string>& parameters = script.definitions[within].parameters;
-  std::vector<std::string_view> names(parameters.begin(), parameters.end());
+  names.insert(names.end(), parameters.begin(), parameters.end());
   for (DefinitionId id = within; id-- > script.firstOwn;) {
     if (!script.definitions[id].name.empty()) names.emplace_back(script.definitions[id].name);
   }
@@ -69,6 +80,9 @@ std::string describeUnknown(std::string_view name, std::string_view word, std::s
                             const Script& script, const Program& program) {
   const bool isSymbol = parser::nameLength(name) == 0;
   std::string cause = fmt::format("unknown {} {}", isSymbol ? "operator" : "name", inQuotes(name));
+  const std::vector<std::string_view> locals = localNamesOf(script.definitions[within], script, program);
+  if (std::ranges::count(locals, name) > 0)
+    return cause + "; a local name is known only in what follows its 'in' or 'do'";
   const auto later = std::find_if(script.definitions.begin() + within, script.definitions.end(),
                                   [&](const Definition& definition) { return definition.name == name; });
   if (later == script.definitions.begin() + within) return cause + "; a let cannot refer to itself";
@@ -76,7 +90,7 @@ std::string describeUnknown(std::string_view name, std::string_view word, std::s
     return cause + "; it is defined only later, at " + describePlace(later->origin, program);
   }
 
-  std::vector<std::string_view> known = namesInScope(within, script);
+  std::vector<std::string_view> known = namesInScope(locals, within, script);
   if (isSymbol) {
     if (const std::string advice = symbolAdvice(name, rest, known); !advice.empty()) return cause + advice;
   }
@@ -117,7 +131,9 @@ std::string describeFaultyCall(const Instruction& call, DefinitionId within, con
   const std::string_view name = text.substr(0, call.length);
   const std::string_view word = parser::malformedName(source, call.origin.offset + call.length - 1);
   if (call.kind == Instruction::Kind::calledParameter) {
-    return fmt::format("{} is a parameter here, and takes no arguments", inQuotes(name));
+    const bool isParameter = std::ranges::count(script.definitions[within].parameters, name) > 0;
+    return fmt::format("{} is a {} here, and takes no arguments", inQuotes(name),
+                       isParameter ? "parameter" : "local name");
   }
   if (call.kind == Instruction::Kind::wrongCount) {
     const Definition& called = script.definitions[call.index];

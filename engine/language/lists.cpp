@@ -165,7 +165,8 @@ std::vector<NodeId> ValueBuilder::partsOf(NodeId value) {
 
 NodeId ValueBuilder::listOf(std::span<const NodeId> items) {
   const NodeId index = newIndex();
-  const NodeId item = items.empty() ? make(ops::nothing, {}) : choose(index, {items.begin(), items.end()}, true);
+  const NodeId item =
+      items.empty() ? make(ops::nothing, {}) : choose(index, {items.begin(), items.end()}, "a list's items", true);
   return makeList(literal(static_cast<double>(items.size())), index, item);
 }
 
@@ -200,21 +201,22 @@ NodeId ValueBuilder::item(NodeId list, NodeId index) {
                     isSound ? index : make(ops::checkedIndex, {index, node[0]}));
 }
 
-NodeId ValueBuilder::chooseRow(NodeId which, const std::vector<NodeId>& rows, bool needsAll) {
+NodeId ValueBuilder::chooseRow(NodeId which, const std::vector<NodeId>& rows, std::string_view whose, bool needsAll) {
   const std::span<const NodeId> first = graph_[rows[0]].operands;
   for (const NodeId row : rows) {
     bool isAlike = graph_[row].operands.size() == first.size();
     for (std::size_t at = 0; isAlike && at < first.size(); at += 2) isAlike = graph_[row][at] == first[at];
-    if (!isAlike) throw NodeError{origin, "type error: these rows must have the same labels, in the same order"};
+    if (isAlike) continue;
+    throw NodeError{origin, fmt::format("type error: {} must be rows with the same labels, in the same order", whose)};
   }
   return withCells(rows[0], [&](NodeId, std::size_t place) {
     std::vector<NodeId> cells(rows.size());
     std::ranges::transform(rows, cells.begin(), [&](NodeId row) { return graph_[row][2 * place + 1]; });
-    return choose(which, cells, needsAll);
+    return choose(which, cells, whose, needsAll);
   });
 }
 
-NodeId ValueBuilder::choose(NodeId which, std::vector<NodeId> parts, bool needsAll) {
+NodeId ValueBuilder::choose(NodeId which, std::vector<NodeId> parts, std::string_view whose, bool needsAll) {
   const auto isSomething = [this](NodeId part) { return !graph_[part].is(ops::nothing); };
   if (!isSomething(which)) which = noItem();
   if (std::ranges::none_of(parts, isSomething)) return parts[0];
@@ -227,10 +229,10 @@ NodeId ValueBuilder::choose(NodeId which, std::vector<NodeId> parts, bool needsA
     countStep();
     if (!isSomething(part)) part = dependingOn(noItem(), lead);
     if (kindOf(part) == kind || (isList(kind) && isList(kindOf(part)))) continue;
-    throw NodeError{origin, fmt::format("type error: these must have one type, but one is {} and another {}",
-                                        describeKind(kind), describeKind(kindOf(part)))};
+    throw NodeError{origin, fmt::format("type error: {} must have one type, but {} meets {}", whose, describeKind(kind),
+                                        describeKind(kindOf(part)))};
   }
-  if (kind == ValueKind::row) return chooseRow(which, parts, needsAll);
+  if (kind == ValueKind::row) return chooseRow(which, parts, whose, needsAll);
   if (isList(kind)) {
     const NodeId index = newIndex();
     std::vector<NodeId> lengths;
@@ -238,8 +240,8 @@ NodeId ValueBuilder::choose(NodeId which, std::vector<NodeId> parts, bool needsA
       lengths.push_back(lengthOf(part));
       part = itemAt(part, index);
     }
-    const NodeId item = choose(which, parts);
-    return makeList(choose(which, lengths, needsAll), index, item);
+    const NodeId item = choose(which, parts, whose);
+    return makeList(choose(which, lengths, whose, needsAll), index, item);
   }
   if (needsAll && isScalar(kind)) return cellOf(make(ops::gather, parts), which, kind);
   parts.insert(parts.begin(), which);
@@ -295,7 +297,7 @@ std::span<const ListForm> listForms() {
       {"if", "(t: bool, p: any, q: any) -> any", Topic::lists,
        "p if t is true, else q, which have one type. An error of the run in the other one does not count.",
        [](ValueBuilder& values, Arguments given) {
-         return values.choose(given[0], {given[2], given[1]});
+         return values.choose(given[0], {given[2], given[1]}, "the two results of 'if'");
        }},
       {"itemOf", "(items: list, index: number) -> any", Topic::library,
        "The item at an index that is known to be sound.",

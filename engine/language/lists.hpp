@@ -27,8 +27,9 @@ class ValueBuilder {
   NodeId rowOf(std::span<const NodeId> labelsAndCells);
   NodeId item(NodeId list, NodeId index);
   NodeId lengthOf(NodeId list);
-  /// `which` is a bool, or a number from 0. With `needsAll`, an error in any part counts.
-  NodeId choose(NodeId which, std::vector<NodeId> parts, bool needsAll = false);
+  /// `which` is a bool, or a number from 0. `whose` names the parts in a type error. With `needsAll`, an error of the
+  /// run in any part counts.
+  NodeId choose(NodeId which, std::vector<NodeId> parts, std::string_view whose, bool needsAll = false);
 
   /// A loop takes a new index and the item there, and ends with what it made of that.
   NodeId newIndex();
@@ -57,7 +58,7 @@ class ValueBuilder {
   NodeId substitute(NodeId root, NodeId variable, NodeId value);
   NodeId dependingOn(NodeId index, NodeId value);
   NodeId withCells(NodeId value, const std::function<NodeId(NodeId cell, std::size_t place)>& change);
-  NodeId chooseRow(NodeId which, const std::vector<NodeId>& rows, bool needsAll);
+  NodeId chooseRow(NodeId which, const std::vector<NodeId>& rows, std::string_view whose, bool needsAll);
   NodeId cellOf(NodeId column, NodeId index, ValueKind kind);
   NodeId lengthOfColumn(NodeId column);
   std::vector<NodeId> columnsOf(NodeId length, NodeId index, std::vector<NodeId> parts);

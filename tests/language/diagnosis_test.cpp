@@ -53,7 +53,7 @@ TEST_CASE("an error says what was probably meant") {
       {R"(print "" volume(x >. y))", "write '>'"},
       {R"(load m = "m.nii" print "" max(m))", "intensity(m)"},
       {R"(print "" volume(x > 5 & y < 3))", "read as x > (5 & (y < 3))"},
-      {R"(print "" tt)", "print needs a number, a bool, a string or a list, but was given a mask"},
+      {R"(print "" tt)", "print needs a number, a bool, a string, a row or a list of those, but was given a mask"},
       {R"(save "a.nii" histogram(x, tt, 0, 1, 2))", "a list of those, or a table, but was given a list of numbers"},
       {R"(save "" tt)", "the file name is empty"},
   };

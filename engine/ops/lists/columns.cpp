@@ -48,6 +48,8 @@ static Column listRange(const Call& call) {
 
 static double requireIndex(double index, double length) {
   if (index >= 0 && index < length && index == std::floor(index)) return index + 0.0;
+  // Whether a NaN has a sign depends on the processor.
+  if (std::isnan(index)) index = std::abs(index);
   throw ArgumentError(length == 0
                           ? fmt::format("the index is {}, but the list is empty", index)
                           : fmt::format("the index is {}, but must be a whole number from 0 to {}", index, length - 1),
