@@ -87,6 +87,7 @@ Image Image::frame(std::size_t index) const {
   if (index >= frames_) throw Error(fmt::format("there is no frame {} in a series of {}", index, frames_));
   Image one = *this;
   one.frames_ = 1;
+  one.notes_.isList = false;
   one.voxels_ = {voxels_, voxels_.get() + index * one.byteCount()};
   if (notes_.paletteIndices) one.notes_.paletteIndices = std::make_shared<Image>(notes_.paletteIndices->frame(index));
   return one;

@@ -8,7 +8,7 @@
 namespace voxql::io {
 
 /// Throws Error unless `path` names a format that can hold an image of this grid, or a series of them.
-void requireWritable(const std::filesystem::path& path, const Grid& grid, std::size_t frames = 1);
+void requireWritable(const std::filesystem::path& path, const Grid& grid, bool isSeries = false);
 
 /// Throws Error unless `path` names a format that keeps every value of this type, as labels need.
 void requireExact(const std::filesystem::path& path, VoxelType type);

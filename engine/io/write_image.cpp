@@ -115,11 +115,11 @@ void writeAs(const OutputFormat& format, const std::filesystem::path& path, cons
 
 }  // namespace
 
-void requireWritable(const std::filesystem::path& path, const Grid& grid, std::size_t frames) {
+void requireWritable(const std::filesystem::path& path, const Grid& grid, bool isSeries) {
   const OutputFormat& format = formatOf(path);
-  if (frames > 1 && format.header != niftiHeaderFor) {
-    throw Error(fmt::format("cannot write {}: a series of {} images can be saved only as NIfTI; use .nii.gz",
-                            path.string(), frames));
+  if (isSeries && format.header != niftiHeaderFor) {
+    throw Error(
+        fmt::format("cannot write {}: a series of images can be saved only as NIfTI; use .nii.gz", path.string()));
   }
   if (format.isPicture() && grid.squeezed().dimension == 3) {
     throw Error(fmt::format("cannot write {}: a 3D image of {} cannot be saved as a 2D picture; use .nii.gz",
@@ -161,7 +161,7 @@ std::vector<std::filesystem::path> filesOfSave(const std::filesystem::path& path
 }  // namespace io
 
 std::vector<std::string> writeImage(const std::filesystem::path& path, const Image& image) {
-  io::requireWritable(path, image.grid(), image.frames());
+  io::requireWritable(path, image.grid(), image.frames() > 1);
   const auto failure = [&](const char* cause) {
     return Error(fmt::format("cannot write {}: {}", path.string(), cause));
   };

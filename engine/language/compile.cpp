@@ -24,6 +24,13 @@ namespace {
 /// Of each sort.
 constexpr std::size_t mostDiagnostics = 20;
 
+/// Such as "a list of lists of masks".
+std::string describeNesting(const Shape& shape) {
+  std::string text = "a list of ";
+  for (std::size_t level = 1; level < shape.depth; ++level) text += "lists of ";
+  return text + describeKind(shape.labels.empty() ? shape.kinds[0] : ValueKind::row).substr(2) + "s";
+}
+
 class Compiler {
  public:
   Compiler(const Specification& specification, const CompileOptions& options)
@@ -59,7 +66,11 @@ class Compiler {
   void compilePoints() {
     // Loads come first, so that the bound images that no load names can be numbered after them.
     std::vector<Point> points;
-    for (const Parameters& parameters : options_.points) points.push_back(prepare(parameters));
+    for (const Parameters& parameters : options_.points) {
+      const std::size_t known = program_.loads.size();
+      points.push_back(prepare(parameters));
+      for (Load& load : std::span(program_.loads).subspan(known)) load.point = points.size() - 1;
+    }
     for (Point& point : points) {
       for (const DefinitionId id : point.script.bound) {
         point.models.emplace_back(id,
@@ -176,13 +187,15 @@ class Compiler {
     const bool isSave = goal.kind == Goal::Kind::save;
     if (goal.kind == Goal::Kind::print ? hasVoxels : !isImage && !(isSave && goal.shape.isTable())) {
       const char* const rule =
-          goal.kind == Goal::Kind::print
-              ? "print needs a number, a bool, a string or a list, but was given {}; save it, or print a measure of it"
+          goal.kind == Goal::Kind::print ? "print needs a number, a bool, a string, a row or a list of those, but was "
+                                           "given {}; save it, or print a "
+                                           "measure of it"
           : isSave ? "save needs a mask, a number image, a label map or a model, a list of those, or a table, but was "
                      "given {}; print it instead"
                    : "only a mask, a number image, a label map or a model, or a list of those, can be returned, but "
                      "this is {}; print it instead";
-      throw program_.errorAt(goal.origin, "type error: " + fmt::format(fmt::runtime(rule), describeKind(kind)));
+      const std::string given = kind == ValueKind::list ? describeNesting(goal.shape) : describeKind(kind);
+      throw program_.errorAt(goal.origin, "type error: " + fmt::format(fmt::runtime(rule), given));
     }
     if (isSave) goal.files = filesOf(goal);
     program_.goals.push_back(std::move(goal));

@@ -24,6 +24,8 @@ struct Load {
   /// With settings filled in, and beside the specification if only found there. Empty for a bound image.
   std::filesystem::path path;
   Origin origin;
+  /// The first point of a sweep that has it.
+  std::size_t point = 0;
   /// Whether a goal needs it.
   bool used = false;
 
@@ -69,7 +71,7 @@ struct Warning {
 /// A specification with its macros expanded and its types checked, as far as its errors allow.
 struct Program {
   Graph graph;
-  /// In source order, then the bound images that no `load` names; the first fixes the grid. Points share them.
+  /// In source order, then the bound images that no `load` names; the first gives `tt` its grid. Points share them.
   std::vector<Load> loads;
   /// Point by point, in source order.
   std::vector<Goal> goals;

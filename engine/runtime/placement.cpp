@@ -54,6 +54,16 @@ std::vector<Affine> placesOf(const ImageHeader& header) {
   return places;
 }
 
+/// By any pair of their forms.
+bool haveSamePlace(const ImageHeader& one, const ImageHeader& other) {
+  for (const Affine& place : placesOf(one)) {
+    for (const Affine& otherPlace : placesOf(other)) {
+      if (matchCentres(one.grid.squeezed(), place, other.grid.squeezed(), otherPlace) == AxisOrder()) return true;
+    }
+  }
+  return false;
+}
+
 /// By load: a `resample` that its voxels reach.
 std::vector<std::optional<Origin>> resamplesOfInputs(const Program& program) {
   const Graph& graph = program.graph;
@@ -83,6 +93,7 @@ Placement::Placement(const Program& program, const Inputs& inputs, const std::ve
       const auto [first, isNew] = firstLoadOf.try_emplace(program.loads[input].path, input);
       if (isNew || first->first.empty()) {
         place(input, resamples[input]);
+        earlier_.push_back(input);
       } else {
         members_[input] = members_[first->second];
       }
@@ -92,6 +103,14 @@ Placement::Placement(const Program& program, const Inputs& inputs, const std::ve
     if (inputs.header(input).channels == 0) continue;
     const GridId grid = members_[input].grid;
     if (report.inputs.empty()) firstGrid_ = grid;
+    if (const Load& load = program.loads[input];
+        load.point > 0 && grid != firstGrid_ && load.name == report.inputs[0].name) {
+      throw program.errorAt(load.origin,
+                            fmt::format("the first load must lie on one grid at all points of a sweep, but "
+                                        "{} is {} and {} is {}",
+                                        grids_[firstGrid_].source, describeSize(grids_[firstGrid_]), load.title(),
+                                        describeSize(grids_[grid])));
+    }
     if (!members_[input].order) firsts_[grid] = std::min(firsts_[grid], input);
     report.inputs.push_back({program.loads[input].name, program.loads[input].path.string(),
                              isBare(input) ? grids_[grid] : withSpacing(inputs.header(input).grid, spacing).squeezed(),
@@ -118,8 +137,11 @@ void Placement::place(std::size_t input, std::optional<Origin> resampledAt) {
   if (resampledAt && !hasPlace(header) && !isBare(input)) {
     throw program_.errorAt(*resampledAt, fmt::format("resample: {} has no place in space", title));
   }
-  for (GridId grid = 0; grid < grids_.size(); ++grid) {
-    if (join(input, grid, resampledAt.has_value())) return;
+  // Any other earlier input has the size and the place of its grid's owner, as far as they count.
+  for (const std::size_t other : earlier_) {
+    const Member& member = members_[other];
+    if (owners_[member.grid] == other && join(input, member.grid, resampledAt.has_value())) return;
+    if (member.order && !(resampledAt && hasPlace(header)) && follow(input, other)) return;
   }
   members_[input].grid = static_cast<GridId>(grids_.size());
   PlacedGrid& own = grids_.emplace_back(PlacedGrid{withSpacing(header.grid, spacing_).squeezed(), {}, title});
@@ -142,14 +164,11 @@ bool Placement::join(std::size_t input, GridId grid, bool isResampled) {
                               std::ranges::count(spacingOf(from), 1) < from.dimension;
     if (losesSpacing && spacing_.empty())
       warnings_.push_back(fmt::format("{} has another spacing than {}, whose geometry is used", title, owner));
+    if (hasPlace(mine)) warnOfDisagreement(input);
     return true;
   }
+  if (haveSamePlace(mine, theirs)) return true;
   const std::vector<Affine> places = placesOf(mine), others = placesOf(theirs);
-  for (const Affine& place : places) {
-    if (std::ranges::any_of(others,
-                            [&](const Affine& other) { return matchCentres(from, place, to, other) == AxisOrder(); }))
-      return true;
-  }
   if ((members_[input].order = matchCentres(from, places[0], to, others[0]))) {
     members_[input].fit = GridFit::reordered;
     warnings_.push_back(fmt::format("{} is stored as {} and {} as {}, so its voxels are reordered to match", title,
@@ -163,6 +182,30 @@ bool Placement::join(std::size_t input, GridId grid, bool isResampled) {
                   "its voxels are taken by index; resample(p, like) would take them by place",
                   title, owner));
   return true;
+}
+
+bool Placement::follow(std::size_t input, std::size_t reordered) {
+  if (inputs_.header(input).grid.squeezed().size != inputs_.header(reordered).grid.squeezed().size) return false;
+  members_[input] = members_[reordered];
+  const bool liesElsewhere = hasPlace(inputs_.header(input));
+  if (liesElsewhere) members_[input].fit = GridFit::byIndex;
+  warnings_.push_back(fmt::format("{} is taken to be stored as {} is, which has its size, and is reordered with it{}",
+                                  program_.loads[input].title(), program_.loads[reordered].title(),
+                                  liesElsewhere ? "; resample(p, like) would take its voxels by place" : ""));
+  return true;
+}
+
+void Placement::warnOfDisagreement(std::size_t input) {
+  Member& member = members_[input];
+  const auto found = std::ranges::find_if(earlier_, [&](std::size_t other) {
+    return members_[other].grid == member.grid && hasPlace(inputs_.header(other));
+  });
+  if (found == earlier_.end() || haveSamePlace(inputs_.header(input), inputs_.header(*found))) return;
+  member.fit = GridFit::byIndex;
+  warnings_.push_back(
+      fmt::format("{0} and {1} differ in orientation or place, but are taken by index on the grid of {2}, which has no "
+                  "place; load {1} first",
+                  program_.loads[input].title(), program_.loads[*found].title(), grids_[member.grid].source));
 }
 
 Image Placement::placed(const Image& image, GridId grid, bool keepsAxes) const {

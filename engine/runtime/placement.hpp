@@ -31,6 +31,10 @@ class Placement {
   void place(std::size_t input, std::optional<Origin> resampledAt);
   /// Whether the input fits the grid, which it then joins.
   bool join(std::size_t input, GridId grid, bool isResampled);
+  /// Whether the input has the size that a reordered one is stored with. It then follows that one, by index.
+  bool follow(std::size_t input, std::size_t reordered);
+  /// On a grid with no place, all are taken by index, even those whose places say otherwise.
+  void warnOfDisagreement(std::size_t input);
   bool isBare(std::size_t input) const;
 
   const Program& program_;
@@ -39,6 +43,8 @@ class Placement {
   std::vector<std::string>& warnings_;
   std::vector<Member> members_;
   std::vector<PlacedGrid> grids_;
+  /// The inputs that have been given a grid, in that order.
+  std::vector<std::size_t> earlier_;
   /// By grid: the input that it came from, and the first that lies on it.
   std::vector<std::size_t> owners_, firsts_;
   GridId firstGrid_ = 0;

@@ -94,6 +94,9 @@ void Run::deliverImage(Evaluation& evaluation, std::size_t index) {
   const bool isWanted = goal.kind == Goal::Kind::want;
   auto [image, grid] = evaluation.imageOf(plan_.outputs[index]);
   image = placement_.placed(goal.shape.kinds[0] == ValueKind::labels ? narrowedLabels(image) : image, grid, isWanted);
+  ImageNotes notes = image.notes();
+  notes.isList = goal.shape.depth > 0;
+  image = image.withNotes(std::move(notes));
   if (isWanted) {
     result_.images[goal.label] = std::move(image);
     result_.facts[goal.label] = {imageKindOf(goal), placement_.ownerOf(grid), goal.shape.depth > 0};

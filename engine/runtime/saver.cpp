@@ -61,7 +61,8 @@ void Saver::requireWritable(const Plan& plan) const {
   for (std::size_t index = 0; index < program_.goals.size(); ++index) {
     const Goal& goal = program_.goals[index];
     if (goal.kind != Goal::Kind::save || goal.shape.isTable()) continue;
-    inNameOfSave(index, [&] { io::requireWritable(goal.label, plan.gridOf(plan.outputs[index])); });
+    inNameOfSave(index,
+                 [&] { io::requireWritable(goal.label, plan.gridOf(plan.outputs[index]), goal.shape.depth > 0); });
   }
 }
 

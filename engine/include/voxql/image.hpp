@@ -72,6 +72,8 @@ struct ImageNotes {
   bool hasColours = true;
   /// For a picture with a palette, whose voxels are its colours.
   std::shared_ptr<const Image> paletteIndices;
+  /// Whether it is saved as a series even if it has just one frame.
+  bool isList = false;
 };
 
 /// Voxels in host memory: channels vary fastest, then x, y, z and the frames of a series. Copies share the voxels.

@@ -25,7 +25,7 @@ std::string niftiHeaderFor(const Image& image, Bytes dataFile) {
   // The forms of a 2D file have room for its height.
   Grid lowered = grid;
   lowered.origin[2] = 0;
-  header.dim[0] = image.frames() > 1 ? 4 : static_cast<std::int64_t>(storedRank(lowered));
+  header.dim[0] = image.frames() > 1 || image.notes().isList ? 4 : static_cast<std::int64_t>(storedRank(lowered));
   header.dim[4] = static_cast<std::int64_t>(image.frames());
   std::ranges::copy(grid.size, &header.dim[1]);
   header.datatype = niftiDatatypes[static_cast<std::size_t>(image.type())];
