@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <random>
 
+#include "core/voxel_types.hpp"
+
 namespace voxql::test {
 
 bool smallOnly() { return std::getenv("VOXQL_TEST_SMALL") != nullptr; }
@@ -39,6 +41,14 @@ std::vector<Grid> gridsOfAllSizes() {
 std::vector<Grid> longGrids() {
   if (smallOnly()) return {};
   return {Grid::plane(70'001, 3), spaced(Grid::plane(3, 66'000), {1, 0.5, 1}), Grid::volume(2, 2, 65'600)};
+}
+
+Image imageFrom(const Grid& grid, const Voxels& voxels, VoxelType type, int channels) {
+  Image image = Image::series(voxels.size() / grid.voxelCount() / channels, grid, type, channels);
+  withVoxelType(type, [&]<typename T>(T) {
+    std::ranges::transform(voxels, image.voxels<T>().begin(), [](float value) { return static_cast<T>(value); });
+  });
+  return image;
 }
 
 Voxels randomLevels(const Grid& grid, int low, int high, unsigned seed) {

@@ -91,6 +91,9 @@ void forEachNear(const Grid& grid, Point centre, int n, Function visit) {
   });
 }
 
+/// Frame after frame, with each voxel's channels side by side.
+Image imageFrom(const Grid& grid, const Voxels& voxels, VoxelType type, int channels = 1);
+
 /// Values over the type's whole range; for float32, fractions of both signs.
 Voxels randomVoxels(const Grid& grid, VoxelType type, unsigned seed);
 /// Whole numbers from `low` to `high`.

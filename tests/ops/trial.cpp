@@ -43,11 +43,7 @@ Session& sharedSession() {
 }
 
 void Trial::bindModel(const std::string& name, const Voxels& voxels, VoxelType type) {
-  Image image(grid_, type, static_cast<int>(voxels.size() / grid_.voxelCount()));
-  withVoxelType(type, [&]<typename T>(T) {
-    std::ranges::transform(voxels, image.voxels<T>().begin(), [](float value) { return static_cast<T>(value); });
-  });
-  inputs_.images[name] = image;
+  bindImage(name, imageFrom(grid_, voxels, type, static_cast<int>(voxels.size() / grid_.voxelCount())));
 }
 
 void Trial::bind(const std::string& name, const Voxels& voxels, VoxelType type) {

@@ -32,7 +32,10 @@ class Trial {
   /// `voxels` has each voxel's channels side by side.
   void bindModel(const std::string& name, const Voxels& voxels, VoxelType type);
 
-  /// For a mask, a number image or a model.
+  /// A model as it is, which may be a series, or lie on another grid.
+  void bindImage(const std::string& name, const Image& image) { inputs_.images[name] = image; }
+
+  /// For a mask, a number image or a model, or for a list of them, frame after frame.
   void expect(const std::string& expression, Voxels voxels, Tolerance tolerance = {});
   /// For a number, or a bool as 0 or 1.
   void expectNumber(const std::string& expression, double value, Tolerance tolerance = {});
