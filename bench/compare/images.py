@@ -31,12 +31,12 @@ def read_scan(program: Program, path: Path) -> tuple[NDArray[np.float32], list[f
     return np.frombuffer(content, np.float32, offset=offset).reshape(grid["size"][::-1]), grid["spacing"]
 
 
-def write_nrrd(path: Path, voxels: NDArray[Any], spacing: list[float]) -> None:
+def write_nrrd(path: Path, voxels: NDArray[Any], geometry: dict[str, str]) -> None:
     fields = {
         "type": "float" if voxels.dtype == np.float32 else "short",
         "dimension": voxels.ndim,
         "sizes": " ".join(map(str, voxels.shape[::-1])),
-        "spacings": " ".join(map(str, spacing[: voxels.ndim])),
+        **geometry,
         "endian": "little",
         "encoding": "raw",
     }
@@ -67,5 +67,6 @@ def made_subjects(program: Program, source: Path, names: list[str]) -> Iterator[
     }
     for name in names:
         path = program.folder / f"{name}.nrrd"
-        write_nrrd(path, *recipes[name]())
+        voxels, steps = recipes[name]()
+        write_nrrd(path, voxels, {"spacings": " ".join(map(str, steps[: voxels.ndim]))})
         yield Subject(name, path)

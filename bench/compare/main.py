@@ -13,6 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import resampling
 from images import MADE, Subject, made_subjects
 from program import Program
 from workloads import WORKLOADS, Workload
@@ -24,7 +25,7 @@ KERNEL_BENCHMARKS = ("kernel_bench", "labelling_bench")
 
 
 def parse_options() -> argparse.Namespace:
-    names = [workload.name for workload in WORKLOADS]
+    names = [*(workload.name for workload in WORKLOADS), "resample"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default=str(BUILT), help="voxql; the kernel benchmarks must be beside it")
     parser.add_argument("--device", default="auto")
@@ -81,6 +82,9 @@ def compare(options: argparse.Namespace, folder: Path) -> bool:
             row += cells
             all_agree &= agree
         print(row, flush=True)
+    if "resample" in options.only:
+        print()
+        all_agree &= resampling.compare(program, options.repeat, not options.no_itk)
     return all_agree
 
 
