@@ -11,7 +11,7 @@ bool continuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 
 
 std::size_t startOfLine(std::string_view text, std::size_t offset) { return text.substr(0, offset).rfind('\n') + 1; }
 
-Position movedPast(Position start, std::string_view text) {
+TextPosition movedPast(TextPosition start, std::string_view text) {
   const auto lines = static_cast<int>(std::ranges::count(text, '\n'));
   const std::string_view last = text.substr(startOfLine(text, text.size()));
   const auto characters = static_cast<int>(last.size() - std::ranges::count_if(last, continuesCharacter));
@@ -45,7 +45,7 @@ std::size_t startOfCharacter(std::string_view text, std::size_t offset) {
   return offset;
 }
 
-Position positionOf(std::string_view text, std::size_t offset) { return movedPast({1, 1}, text.substr(0, offset)); }
+TextPosition positionOf(std::string_view text, std::size_t offset) { return movedPast({1, 1}, text.substr(0, offset)); }
 
 PositionIndex::PositionIndex(std::string_view text) {
   for (; text.size() >= stride; text.remove_prefix(stride)) {
@@ -53,7 +53,7 @@ PositionIndex::PositionIndex(std::string_view text) {
   }
 }
 
-Position PositionIndex::positionOf(std::string_view text, std::size_t offset) const {
+TextPosition PositionIndex::positionOf(std::string_view text, std::size_t offset) const {
   const std::string_view before = text.substr(0, offset);
   const std::size_t mark = before.size() / stride;
   return movedPast(marks_[mark], before.substr(mark * stride));

@@ -19,23 +19,23 @@ Character firstCharacter(std::string_view text);
 std::size_t startOfCharacter(std::string_view text, std::size_t offset);
 
 /// Both count from 1, the column in characters.
-struct Position {
+struct TextPosition {
   int line;
   int column;
 };
 
-Position positionOf(std::string_view text, std::size_t offset);
+TextPosition positionOf(std::string_view text, std::size_t offset);
 
 /// For many positions in one text: each is counted from a nearby mark, not from the start.
 class PositionIndex {
  public:
   explicit PositionIndex(std::string_view text);
   /// `text` is the one that was indexed.
-  Position positionOf(std::string_view text, std::size_t offset) const;
+  TextPosition positionOf(std::string_view text, std::size_t offset) const;
 
  private:
   static constexpr std::size_t stride = 256;
-  std::vector<Position> marks_{{1, 1}};
+  std::vector<TextPosition> marks_{{1, 1}};
 };
 
 /// The line that holds `offset`, cut to a readable length, and below it a caret.

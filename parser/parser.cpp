@@ -24,21 +24,19 @@ class Parser {
   }
 
  private:
+  /// What follows each expression of a construct: nothing, a word, or a bracket and perhaps commas before that.
+  enum class End : std::uint8_t { nothing, in, doWord, group, arguments, extras, items, cells, index };
+
   /// A construct that waits for an expression to end.
   struct Open {
-    /// What follows each of its expressions: nothing, a word, or a bracket and perhaps commas before that.
-    enum class End : std::uint8_t { nothing, in, doWord, group, arguments, extras, items, cells, index };
-
     End end;
     /// What it becomes. A group and extra arguments become no expression of their own.
-    Expression::Kind kind;
+    Construct kind;
     Span token;
     std::uint32_t begin;
     /// Where its arguments start in values_.
     std::uint32_t firstValue;
   };
-  using End = Open::End;
-  using Kind = Expression::Kind;
 
   struct Closer {
     std::string_view text;
@@ -103,18 +101,18 @@ class Parser {
     if (word == "load") {
       const Span name = define(need(scanner_.name(), "a name"));
       need('=', "'='");
-      return {Command::Kind::load, name, need(scanner_.string(), "a quoted file name")};
+      return {Verb::load, name, need(scanner_.string(), "a quoted file name")};
     }
-    if (word == "import") return {Command::Kind::import, {}, need(scanner_.string(), "a quoted file name")};
+    if (word == "import") return {Verb::import, {}, need(scanner_.string(), "a quoted file name")};
     if (word != "save" && word != "print") start.expected("let, load, save, print or import");
     const bool saves = word == "save";
     const Span string = need(scanner_.string(), saves ? "a quoted file name" : "a quoted label");
-    return {saves ? Command::Kind::save : Command::Kind::print, {}, string, {}, expression()};
+    return {saves ? Verb::save : Verb::print, {}, string, {}, expression()};
   }
 
   Command let() {
     const std::optional<Span> name = scanner_.name();
-    Command let{Command::Kind::let, name ? *name : need(scanner_.symbol(), "a name")};
+    Command let{Verb::let, name ? *name : need(scanner_.symbol(), "a name")};
     if (scanner_.skip('(')) {
       do {
         let.parameters.push_back(define(need(scanner_.name(), "a name")));
@@ -140,26 +138,26 @@ class Parser {
 
   /// Takes a whole operand, or else the opening of something that holds one, and says which.
   bool operand() {
-    if (const auto digits = number()) return leaf(Kind::number, *digits);
-    if (const auto string = scanner_.string()) return leaf(Kind::string, *string);
+    if (const auto digits = number()) return leaf(Construct::number, *digits);
+    if (const auto string = scanner_.string()) return leaf(Construct::string, *string);
     if (const auto name = scanner_.name()) {
       const std::string_view word = name->in(text_);
-      if (word == "true" || word == "false") return leaf(Kind::boolean, *name);
+      if (word == "true" || word == "false") return leaf(Construct::boolean, *name);
       if (opensBinding(word)) return false;
-      if (!scanner_.skip('(')) return leaf(Kind::named, *name);
-      open(End::arguments, Kind::named, *name, name->begin);
+      if (!scanner_.skip('(')) return leaf(Construct::named, *name);
+      open(End::arguments, Construct::named, *name, name->begin);
     } else if (scanner_.skip('(')) {
       open(End::group);
     } else if (scanner_.skip('[')) {
-      open(End::items, Kind::list);
+      open(End::items, Construct::list);
       if (!scanner_.skip(']')) return false;
       close();
       return true;
     } else if (scanner_.skip('{')) {
-      open(End::cells, Kind::row);
+      open(End::cells, Construct::row);
       label();
     } else if (scanner_.symbol()) {
-      open(End::nothing, Kind::prefix);
+      open(End::nothing, Construct::prefix);
     } else {
       scanner_.expected("an expression", listAfterSymbol());
     }
@@ -181,22 +179,22 @@ class Parser {
       ahead.expected("'in'");
     }
     scanner_ = ahead;
-    const Kind kind = word == "let" ? Kind::let : word == "for" ? Kind::loop : Kind::filter;
-    open(kind == Kind::let ? End::in : End::doWord, kind, *name, begin);
+    const Construct kind = word == "let" ? Construct::let : word == "for" ? Construct::loop : Construct::filter;
+    open(kind == Construct::let ? End::in : End::doWord, kind, *name, begin);
     return true;
   }
 
-  void label() { leaf(Kind::string, need(scanner_.string(), "a quoted label")); }
+  void label() { leaf(Construct::string, need(scanner_.string(), "a quoted label")); }
 
   /// After an operand, closes all that ends there, and says whether another operand must follow.
   bool continues() {
     while (true) {
       if (scanner_.skip('[')) {
-        openAfterOperand(End::index, Kind::index);
+        openAfterOperand(End::index, Construct::index);
         return true;
       }
       if (scanner_.symbol()) {
-        openAfterOperand(End::nothing, Kind::infix);
+        openAfterOperand(End::nothing, Construct::infix);
         if (scanner_.skip('[')) open(End::extras);
         return true;
       }
@@ -226,7 +224,7 @@ class Parser {
   [[noreturn]] void unclosed(const Open& construct) const {
     // A let that ends as a command does was meant as one, and the expression before it is unfinished.
     if (construct.end == End::in && (scanner_.atEnd() || scanner_.atCommand())) afterLets_.back().expected("'in'");
-    const Position place = positionOf(text_, construct.begin);
+    const TextPosition place = positionOf(text_, construct.begin);
     const auto [closer, afterCommas, noun] = closerOf(construct.end);
     scanner_.expected(
         fmt::format("{}'{}' for the {} at {}:{}", afterCommas ? "',' or " : "", closer, noun, place.line, place.column),
@@ -244,11 +242,11 @@ class Parser {
   std::string symbolCalledAsName() const {
     if (open_.size() < 2 || open_.back().end != End::group || !Scanner(scanner_).skip(',')) return {};
     const Open& outer = open_[open_.size() - 2];
-    if (outer.kind != Kind::prefix) return {};
+    if (outer.kind != Construct::prefix) return {};
     return fmt::format("; a symbol stands between two arguments, as in a {} b", shortened(outer.token.in(text_), 20));
   }
 
-  void open(End end, Kind kind, Span token, std::uint32_t begin) {
+  void open(End end, Construct kind, Span token, std::uint32_t begin) {
     if (end != End::nothing && ++depth_ > limits::nesting) {
       throw SyntaxError(token.begin, fmt::format("the nesting is past the limit of {} levels", limits::nesting));
     }
@@ -257,10 +255,10 @@ class Parser {
   }
 
   /// At the token just taken.
-  void open(End end, Kind kind = {}) { open(end, kind, scanner_.previous(), scanner_.previous().begin); }
+  void open(End end, Construct kind = {}) { open(end, kind, scanner_.previous(), scanner_.previous().begin); }
 
   /// The operand before the token just taken is its first argument.
-  void openAfterOperand(End end, Kind kind) {
+  void openAfterOperand(End end, Construct kind) {
     open(end, kind, scanner_.previous(), syntax_.expressions[values_.back()].extent.begin);
     --open_.back().firstValue;
   }
@@ -278,7 +276,7 @@ class Parser {
     }
     const auto arguments = values_.begin() + closed.firstValue;
     // The right side is written last, but is the second argument.
-    if (closed.kind == Kind::infix) std::rotate(arguments + 1, values_.end() - 1, values_.end());
+    if (closed.kind == Construct::infix) std::rotate(arguments + 1, values_.end() - 1, values_.end());
     const auto first = static_cast<std::uint32_t>(syntax_.arguments.size());
     syntax_.arguments.insert(syntax_.arguments.end(), arguments, values_.end());
     values_.resize(closed.firstValue);
@@ -286,7 +284,7 @@ class Parser {
     push({closed.kind, false, closed.token, extent, first, count});
   }
 
-  bool leaf(Kind kind, Span token) {
+  bool leaf(Construct kind, Span token) {
     countTerm();
     push({kind, false, token, token});
     return true;

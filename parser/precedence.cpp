@@ -30,11 +30,11 @@ Level usualLevel(std::string_view sign) {
 }
 
 bool isOperatorCall(const Expression& expression) {
-  return expression.kind == Expression::Kind::prefix || expression.kind == Expression::Kind::infix;
+  return expression.kind == Construct::prefix || expression.kind == Construct::infix;
 }
 
 ExpressionId rightSide(const Syntax& syntax, const Expression& call) {
-  return syntax.argumentsOf(call)[call.kind == Expression::Kind::infix ? 1 : 0];
+  return syntax.argumentsOf(call)[call.kind == Construct::infix ? 1 : 0];
 }
 
 /// The call that carries on the run after this one.
@@ -48,7 +48,7 @@ std::optional<ExpressionId> nextInRun(const Syntax& syntax, ExpressionId call) {
 bool misleads(const Expression& outer, const Expression& inner, std::string_view text) {
   const std::string_view sign = withoutDots(outer.token.in(text));
   const Level innerLevel = usualLevel(withoutDots(inner.token.in(text)));
-  if (outer.kind == Expression::Kind::prefix) {
+  if (outer.kind == Construct::prefix) {
     if (outer.token.in(text) == "-") return innerLevel != Level::product;
     // These take no numbers, so `!u > 5` has only one reading.
     const bool takesTruth = sign == "!" || sign == "N" || sign == "I" || sign == "B+";
@@ -88,7 +88,7 @@ std::vector<PrecedenceTrap> findPrecedenceTraps(const Syntax& syntax, std::strin
     while (const auto next = nextInRun(syntax, before.back())) {
       visited[*next] = true;
       const Expression& inner = syntax.expressions[*next];
-      for (; inner.kind == Expression::Kind::infix && !before.empty(); before.pop_back()) {
+      for (; inner.kind == Construct::infix && !before.empty(); before.pop_back()) {
         if (!culprit && misleads(syntax.expressions[before.back()], inner, text)) culprit = before.back();
       }
       before.push_back(*next);
@@ -103,8 +103,8 @@ std::vector<PrecedenceTrap> findPrecedenceTraps(const Syntax& syntax, std::strin
 std::string describeTrap(const PrecedenceTrap& trap, const Syntax& syntax, std::string_view text) {
   constexpr std::size_t most = 160;
   const auto startOf = [&](const Expression& call) {
-    return call.kind == Expression::Kind::infix ? syntax.expressions[syntax.argumentsOf(call)[0]].extent.begin
-                                                : call.token.begin;
+    return call.kind == Construct::infix ? syntax.expressions[syntax.argumentsOf(call)[0]].extent.begin
+                                         : call.token.begin;
   };
   const bool farIn = startOf(syntax.expressions[trap.culprit]) - startOf(syntax.expressions[trap.run]) > most / 2;
   std::string reading = farIn ? "... " : "";
@@ -112,7 +112,7 @@ std::string describeTrap(const PrecedenceTrap& trap, const Syntax& syntax, std::
   for (ExpressionId id = farIn ? trap.culprit : trap.run;;) {
     const Expression& call = syntax.expressions[id];
     const Expression& right = syntax.expressions[rightSide(syntax, call)];
-    if (call.kind == Expression::Kind::infix) {
+    if (call.kind == Construct::infix) {
       const Span left = syntax.expressions[syntax.argumentsOf(call)[0]].extent;
       reading += onOneLine(left.in(text)) + (call.token.begin > left.end ? " " : "");
     }
@@ -122,7 +122,7 @@ std::string describeTrap(const PrecedenceTrap& trap, const Syntax& syntax, std::
       reading += next ? "..." : onOneLine(right.extent.in(text));
       break;
     }
-    if (right.kind == Expression::Kind::infix) {
+    if (right.kind == Construct::infix) {
       reading += '(';
       ++depth;
     }

@@ -20,23 +20,23 @@ struct Span {
 
 using ExpressionId = std::uint32_t;
 
-struct Expression {
-  enum class Kind : std::uint8_t {
-    number,
-    boolean,
-    string,
-    named,
-    prefix,
-    infix,   ///< Its arguments are its left side, its right side, then what stood in brackets.
-    let,     ///< The value, then the body.
-    loop,    ///< The list, then the body.
-    filter,  ///< The list, then the condition.
-    list,    ///< The items.
-    row,     ///< Each label, as a string, and after it its value.
-    index,   ///< The list, then the index.
-  };
+enum class Construct : std::uint8_t {
+  number,
+  boolean,
+  string,
+  named,
+  prefix,
+  infix,   ///< Its arguments are its left side, its right side, then what stood in brackets.
+  let,     ///< The value, then the body.
+  loop,    ///< The list, then the body.
+  filter,  ///< The list, then the condition.
+  list,    ///< The items.
+  row,     ///< Each label, as a string, and after it its value.
+  index,   ///< The list, then the index.
+};
 
-  Kind kind;
+struct Expression {
+  Construct kind;
   bool parenthesized = false;
   /// The literal, with a string's quotes; the name or symbol that is called; the opening bracket; or the name that a
   /// let, a loop or a filter binds, which only its second argument sees.
@@ -47,10 +47,10 @@ struct Expression {
   std::uint32_t argumentCount = 0;
 };
 
-struct Command {
-  enum class Kind : std::uint8_t { let, load, save, print, import };
+enum class Verb : std::uint8_t { let, load, save, print, import };
 
-  Kind kind;
+struct Command {
+  Verb kind;
   /// What a let or a load defines.
   Span name;
   /// A path or a label, with its quotes.

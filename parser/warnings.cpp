@@ -15,14 +15,14 @@ namespace {
 std::string_view seemingFraction(const Expression& call, std::string_view text) {
   const std::string_view symbol = call.token.in(text);
   const std::string_view rest = text.substr(call.token.end);
-  if (call.kind != Expression::Kind::infix || !symbol.ends_with('.') || !isDigit(rest[0])) return {};
+  if (call.kind != Construct::infix || !symbol.ends_with('.') || !isDigit(rest[0])) return {};
   const std::string_view digits = rest.substr(0, numberLength(rest));
   return digits.find_first_of(".xX") == std::string_view::npos && numberValue(digits) != 0 ? digits : "";
 }
 
 }  // namespace
 
-std::vector<Warning> findWarnings(const Syntax& syntax, std::string_view text) {
+std::vector<SyntaxWarning> findWarnings(const Syntax& syntax, std::string_view text) {
   constexpr std::size_t most = 100;
   const std::vector<PrecedenceTrap> traps = findPrecedenceTraps(syntax, text);
   std::vector<Span> dotted;
@@ -31,7 +31,7 @@ std::vector<Warning> findWarnings(const Syntax& syntax, std::string_view text) {
   }
   std::ranges::sort(dotted, {}, &Span::begin);
 
-  std::vector<Warning> warnings;
+  std::vector<SyntaxWarning> warnings;
   for (const PrecedenceTrap& trap : std::span(traps).first(std::min(traps.size(), most))) {
     warnings.push_back({syntax.expressions[trap.culprit].token.begin, describeTrap(trap, syntax, text)});
   }
@@ -43,7 +43,7 @@ std::vector<Warning> findWarnings(const Syntax& syntax, std::string_view text) {
                      "'{0} 0.{1}'",
                      shortened(symbol.in(text), 20), shortened(rest.substr(0, numberLength(rest)), 20))});
   }
-  std::ranges::stable_sort(warnings, {}, &Warning::offset);
+  std::ranges::stable_sort(warnings, {}, &SyntaxWarning::offset);
   if (const std::size_t found = traps.size() + dotted.size(); found > most) {
     warnings.resize(most);
     warnings.back().cause += fmt::format("; {} more follow", found - most);

@@ -6,11 +6,11 @@ namespace voxql {
 
 class Stopwatch {
  public:
-  double milliseconds() const { return std::chrono::duration<double, std::milli>(Clock::now() - start_).count(); }
+  double milliseconds() const { return std::chrono::duration<double, std::milli>(Steady::now() - start_).count(); }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
+  using Steady = std::chrono::steady_clock;
+  Steady::time_point start_ = Steady::now();
 };
 
 }  // namespace voxql

@@ -20,7 +20,7 @@ void enqueue(std::function<void()> work);
 template <typename T>
 class Task {
  public:
-  explicit Task(std::function<T()> work) : state_(std::make_shared<State>()) {
+  explicit Task(std::function<T()> work) : state_(std::make_shared<Shared>()) {
     // The future keeps its function, so what the work holds is moved out, to be let go when it is done.
     auto once = [work = std::move(work)]() mutable { return std::exchange(work, {})(); };
     state_->result = std::async(std::launch::deferred, std::move(once));
@@ -43,7 +43,7 @@ class Task {
   }
 
  private:
-  struct State {
+  struct Shared {
     void runUnlessBegun() {
       if (!begun.test_and_set()) std::shared_future(result).wait();
     }
@@ -52,7 +52,7 @@ class Task {
     std::shared_future<T> result;
   };
 
-  std::shared_ptr<State> state_;
+  std::shared_ptr<Shared> state_;
 };
 
 /// Calls work(0) to work(count - 1), starting them in order, on this thread and at most `threads` - 1 others.

@@ -18,12 +18,12 @@ namespace {
 
 /// So that a whole file of another program is not taken for a damaged one.
 void refuseOtherFormats(Bytes start) {
-  struct Signature {
+  struct Magic {
     Bytes format;
     Bytes magic;
     std::size_t offset = 0;
   };
-  constexpr Signature signatures[] = {
+  constexpr Magic signatures[] = {
       {"VTK", "# vtk DataFile"},
       {"MINC or HDF5", "\x89HDF"},
       {"MINC or NetCDF", "CDF\x01"},

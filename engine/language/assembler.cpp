@@ -10,10 +10,10 @@
 namespace voxql {
 
 void Assembler::add(const parser::Command& command, const File& file) {
-  const DefinitionId definition = command.kind == parser::Command::Kind::load
+  const DefinitionId definition = command.kind == parser::Verb::load
                                       ? addModel(command.name.in(file.text), {file.source, command.name.begin})
                                       : addBody(command, file);
-  if (command.kind == parser::Command::Kind::let) return;
+  if (command.kind == parser::Verb::let) return;
   script_.statements.push_back({command.kind,
                                 std::string(parser::stringValue(command.string.in(file.text))),
                                 definition,
@@ -29,7 +29,7 @@ bool Assembler::importBuiltin(std::string_view import) {
   bool found = false;
   for (std::uint32_t index = 0; index < operators.size(); ++index) {
     if (import.empty() || operators[index].import != import) continue;
-    scope_[std::string(operators[index].name)] = {Instruction::Kind::builtin, index};
+    scope_[std::string(operators[index].name)] = {Opcode::builtin, index};
     found = true;
   }
   return found;
@@ -37,7 +37,7 @@ bool Assembler::importBuiltin(std::string_view import) {
 
 DefinitionId Assembler::define(Definition definition) {
   const auto id = static_cast<DefinitionId>(script_.definitions.size());
-  if (!definition.name.empty()) scope_[definition.name] = {Instruction::Kind::macro, id};
+  if (!definition.name.empty()) scope_[definition.name] = {Opcode::macro, id};
   script_.definitions.push_back(std::move(definition));
   return id;
 }
@@ -64,7 +64,7 @@ DefinitionId Assembler::addBody(const parser::Command& command, const File& file
 
 /// Each call before its arguments and the last argument first, which in reverse is the machine's order.
 void Assembler::addCode(parser::ExpressionId body, const File& file) {
-  using enum Instruction::Kind;
+  using enum Opcode;
   // An expression that binds a name comes up again, between its two arguments.
   for (std::vector<std::pair<parser::ExpressionId, bool>> pending{{body, false}}; !pending.empty();) {
     const auto [id, isBetween] = pending.back();
@@ -96,12 +96,12 @@ void Assembler::keepUsedParameters(Definition& definition) {
   const std::span body = std::span(script_.code).subspan(definition.begin);
   definition.uses.resize(definition.parameters.size());
   for (const Instruction& instruction : body) {
-    if (instruction.kind == Instruction::Kind::parameter) definition.uses[instruction.index] = true;
+    if (instruction.kind == Opcode::parameter) definition.uses[instruction.index] = true;
   }
   std::vector<std::uint32_t> slots(definition.uses.size());
   std::exclusive_scan(definition.uses.begin(), definition.uses.end(), slots.begin(), std::uint32_t{0});
   for (Instruction& instruction : body) {
-    if (instruction.kind == Instruction::Kind::parameter) instruction.index = slots[instruction.index];
+    if (instruction.kind == Opcode::parameter) instruction.index = slots[instruction.index];
   }
 }
 
@@ -109,27 +109,27 @@ Instruction Assembler::translate(const parser::Expression& expression, const Fil
   const std::string_view token = expression.token.in(file.text);
   Binding meaning{};
   auto kind = expression.kind;
-  if (expression.argumentCount == 0 && kind != parser::Expression::Kind::list && parser::isNumber(token)) {
+  if (expression.argumentCount == 0 && kind != parser::Construct::list && parser::isNumber(token)) {
     // A definition shadows a number that is spelt with letters, such as inf.
-    const bool shadowed = lookUp(parser::nameInNumber(token), 0).kind != Instruction::Kind::unknownName;
-    kind = shadowed ? parser::Expression::Kind::named : parser::Expression::Kind::number;
+    const bool shadowed = lookUp(parser::nameInNumber(token), 0).kind != Opcode::unknownName;
+    kind = shadowed ? parser::Construct::named : parser::Construct::number;
   }
   switch (kind) {
-    case parser::Expression::Kind::number:
-      meaning = {Instruction::Kind::number, static_cast<std::uint32_t>(script_.numbers.size())};
+    case parser::Construct::number:
+      meaning = {Opcode::number, static_cast<std::uint32_t>(script_.numbers.size())};
       script_.numbers.push_back(parser::numberValue(token));
       break;
-    case parser::Expression::Kind::string:
-      meaning = {Instruction::Kind::string, static_cast<std::uint32_t>(script_.strings.size())};
+    case parser::Construct::string:
+      meaning = {Opcode::string, static_cast<std::uint32_t>(script_.strings.size())};
       script_.strings.emplace_back(parser::stringValue(token));
       break;
-    case parser::Expression::Kind::boolean: meaning = {Instruction::Kind::boolean, token == "true" ? 1U : 0U}; break;
-    case parser::Expression::Kind::let: meaning = {Instruction::Kind::unbind}; break;
-    case parser::Expression::Kind::loop: meaning = {Instruction::Kind::endLoop}; break;
-    case parser::Expression::Kind::filter: meaning = {Instruction::Kind::endFilter}; break;
-    case parser::Expression::Kind::list: meaning = {Instruction::Kind::list}; break;
-    case parser::Expression::Kind::row: meaning = {Instruction::Kind::row}; break;
-    case parser::Expression::Kind::index: meaning = {Instruction::Kind::item}; break;
+    case parser::Construct::boolean: meaning = {Opcode::boolean, token == "true" ? 1U : 0U}; break;
+    case parser::Construct::let: meaning = {Opcode::unbind}; break;
+    case parser::Construct::loop: meaning = {Opcode::endLoop}; break;
+    case parser::Construct::filter: meaning = {Opcode::endFilter}; break;
+    case parser::Construct::list: meaning = {Opcode::list}; break;
+    case parser::Construct::row: meaning = {Opcode::row}; break;
+    case parser::Construct::index: meaning = {Opcode::item}; break;
     default: meaning = lookUp(token, expression.argumentCount);
   }
   return {meaning.kind,
@@ -140,7 +140,7 @@ Instruction Assembler::translate(const parser::Expression& expression, const Fil
 }
 
 Assembler::Binding Assembler::lookUp(std::string_view name, std::uint32_t argumentCount) const {
-  using enum Instruction::Kind;
+  using enum Opcode;
   if (const auto found = locals_.find(name); found != locals_.end() && !found->second.empty()) {
     return {argumentCount == 0 ? local : calledParameter, localCount_ - 1 - found->second.back()};
   }

@@ -35,7 +35,7 @@ class Assembler {
 
  private:
   struct Binding {
-    Instruction::Kind kind;
+    Opcode kind;
     std::uint32_t index;
   };
 

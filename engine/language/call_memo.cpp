@@ -5,7 +5,7 @@
 
 namespace voxql {
 
-CallMemo::Entry CallMemo::enter(DefinitionId definition, std::span<const NodeId> arguments) {
+CallMemo::Slot CallMemo::enter(DefinitionId definition, std::span<const NodeId> arguments) {
   if (4 * count_ >= 3 * buckets_.size()) grow();
   constexpr std::uint64_t spread = 0x9E3779B97F4A7C15;
   std::uint64_t mixed = (definition + std::uint64_t{1}) * spread;
@@ -22,7 +22,7 @@ CallMemo::Entry CallMemo::enter(DefinitionId definition, std::span<const NodeId>
       return entry;
     }
   }
-  buckets_[at] = {hash, static_cast<Entry>(words_.size())};
+  buckets_[at] = {hash, static_cast<Slot>(words_.size())};
   ++count_;
   words_.insert(words_.end(), {noNode, definition});
   words_.insert(words_.end(), arguments.begin(), arguments.end());

@@ -12,16 +12,16 @@ namespace voxql {
 /// The result of each macro call so far. There may be millions, so they share two flat arrays.
 class CallMemo {
  public:
-  using Entry = std::uint32_t;
+  using Slot = std::uint32_t;
 
   /// Finds the call, or adds it with noNode as its result.
-  Entry enter(DefinitionId definition, std::span<const NodeId> arguments);
-  NodeId& result(Entry entry) { return words_[entry]; }
+  Slot enter(DefinitionId definition, std::span<const NodeId> arguments);
+  NodeId& result(Slot entry) { return words_[entry]; }
 
  private:
   struct Bucket {
     std::uint32_t hash;
-    Entry entry = noNode;
+    Slot entry = noNode;
   };
 
   void grow();

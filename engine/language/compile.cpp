@@ -25,7 +25,7 @@ namespace {
 constexpr std::size_t mostDiagnostics = 20;
 
 /// Such as "a list of lists of masks".
-std::string describeNesting(const Shape& shape) {
+std::string describeNesting(const GoalShape& shape) {
   std::string text = "a list of ";
   for (std::size_t level = 1; level < shape.depth; ++level) text += "lists of ";
   return text + describeKind(shape.labels.empty() ? shape.kinds[0] : ValueKind::row).substr(2) + "s";
@@ -65,13 +65,13 @@ class Compiler {
 
   void compilePoints() {
     // Loads come first, so that the bound images that no load names can be numbered after them.
-    std::vector<Point> points;
+    std::vector<LinkedPoint> points;
     for (const Parameters& parameters : options_.points) {
       const std::size_t known = program_.loads.size();
       points.push_back(prepare(parameters));
-      for (Load& load : std::span(program_.loads).subspan(known)) load.point = points.size() - 1;
+      for (NamedInput& load : std::span(program_.loads).subspan(known)) load.point = points.size() - 1;
     }
-    for (Point& point : points) {
+    for (LinkedPoint& point : points) {
       for (const DefinitionId id : point.script.bound) {
         point.models.emplace_back(id,
                                   input(point.script.definitions[id].name, {}, point.script.definitions[id].origin));
@@ -80,7 +80,7 @@ class Compiler {
     for (std::size_t index = 0; index < points.size() && failures_ == 0; ++index) expand(points[index], index);
   }
 
-  struct Point {
+  struct LinkedPoint {
     const Parameters& parameters;
     const Script& script;
     /// The node for each load and bound image.
@@ -96,10 +96,10 @@ class Compiler {
     return scripts_.emplace_back(linkScript(specification_, options_, settings, program_));
   }
 
-  Point prepare(const Parameters& parameters) {
-    Point point{parameters, scriptFor(parameters.settings), {}};
+  LinkedPoint prepare(const Parameters& parameters) {
+    LinkedPoint point{parameters, scriptFor(parameters.settings), {}};
     for (const Statement& load : point.script.statements) {
-      if (load.kind != parser::Command::Kind::load) continue;
+      if (load.kind != parser::Verb::load) continue;
       const std::string& name = point.script.definitions[load.definition].name;
       const bool isBound = std::ranges::find(options_.boundImages, name) != options_.boundImages.end();
       const std::filesystem::path path =
@@ -140,13 +140,13 @@ class Compiler {
     return call("!=", {values, builder.literal(0.0)}, {ValueKind::image, ValueKind::number});
   }
 
-  void expand(const Point& point, std::size_t index) {
+  void expand(const LinkedPoint& point, std::size_t index) {
     Expander expander(point.script, point.parameters.settings, program_, strings_);
     for (const auto& [definition, node] : point.models) expander.assign(definition, node);
     applyOverrides(point.parameters.lets, point.script, program_, strings_, expander);
 
     for (const Statement& statement : point.script.statements) {
-      if (statement.kind == parser::Command::Kind::load) continue;
+      if (statement.kind == parser::Verb::load) continue;
       noteErrorOf([&] { addStatement(statement, expander.expand(statement.definition), point.parameters, index); });
       if (hasFailedEnough() || (failures_ > 0 && expander.isExhausted())) return;
     }
@@ -157,7 +157,7 @@ class Compiler {
   }
 
   void addStatement(const Statement& statement, NodeId node, const Parameters& parameters, std::size_t point) {
-    if (statement.kind == parser::Command::Kind::print) {
+    if (statement.kind == parser::Verb::print) {
       return addGoal(
           {Goal::Kind::print, fillSettings(statement.text, parameters.settings), node, point, statement.origin});
     }
@@ -169,7 +169,7 @@ class Compiler {
 
   void markUsedLoads() {
     const std::vector<bool> live = liveNodes(program_.graph, program_.goalNodes());
-    for (Load& load : program_.loads) {
+    for (NamedInput& load : program_.loads) {
       load.used = live[inputs_.at({load.path.empty() ? load.name : "", load.path.native()})];
     }
   }

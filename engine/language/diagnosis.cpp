@@ -29,7 +29,7 @@ std::string describeMiscount(std::string_view name, std::size_t wanted, std::siz
 std::vector<std::string_view> localNamesOf(const Definition& definition, const Script& script, const Program& program) {
   std::vector<std::string_view> names;
   for (const Instruction& step : std::span(script.code).subspan(definition.begin, definition.end - definition.begin)) {
-    if (step.kind != Instruction::Kind::bind && step.kind != Instruction::Kind::beginLoop) continue;
+    if (step.kind != Opcode::bind && step.kind != Opcode::beginLoop) continue;
     names.push_back(std::string_view(program.sources[step.origin.source].utf8).substr(step.origin.offset, step.length));
   }
   return names;
@@ -130,12 +130,12 @@ std::string describeFaultyCall(const Instruction& call, DefinitionId within, con
   const std::string_view text = source.substr(call.origin.offset);
   const std::string_view name = text.substr(0, call.length);
   const std::string_view word = parser::malformedName(source, call.origin.offset + call.length - 1);
-  if (call.kind == Instruction::Kind::calledParameter) {
+  if (call.kind == Opcode::calledParameter) {
     const bool isParameter = std::ranges::count(script.definitions[within].parameters, name) > 0;
     return fmt::format("{} is a {} here, and takes no arguments", inQuotes(name),
                        isParameter ? "parameter" : "local name");
   }
-  if (call.kind == Instruction::Kind::wrongCount) {
+  if (call.kind == Opcode::wrongCount) {
     const Definition& called = script.definitions[call.index];
     const bool meantAsName = !word.empty() && (called.parameters.empty() || word.size() > name.size());
     return fmt::format("{}; it is defined at {}{}", describeMiscount(name, called.parameters.size(), call.count),

@@ -60,7 +60,7 @@ NodeId Expander::expand(DefinitionId definition) {
 bool Expander::isExhausted() const { return builder_.isExhausted(); }
 
 void Expander::execute(const Instruction& instruction) {
-  using enum Instruction::Kind;
+  using enum Opcode;
   switch (instruction.kind) {
     case number: return values_.push_back(builder_.literal(script_.numbers[instruction.index]));
     case boolean: return values_.push_back(builder_.literal(instruction.index != 0));
@@ -81,8 +81,8 @@ void Expander::execute(const Instruction& instruction) {
 }
 
 void Expander::build(const Instruction& instruction) {
-  using enum Instruction::Kind;
-  const Instruction::Kind kind = instruction.kind;
+  using enum Opcode;
+  const Opcode kind = instruction.kind;
   const bool endsLoop = kind == endLoop || kind == endFilter;
   if (endsLoop) locals_.pop_back();
   const std::span<const NodeId> parts = std::span(values_).last(endsLoop ? 3 : instruction.count);
@@ -95,7 +95,7 @@ void Expander::build(const Instruction& instruction) {
 
 void Expander::call(DefinitionId definition, std::uint32_t count) {
   const auto base = static_cast<std::uint32_t>(values_.size() - count);
-  const CallMemo::Entry entry = memo_.enter(definition, std::span(values_).subspan(base));
+  const CallMemo::Slot entry = memo_.enter(definition, std::span(values_).subspan(base));
   if (memo_.result(entry) != noNode) return replaceArguments(base, memo_.result(entry));
   frames_.push_back(
       {definition, script_.definitions[definition].begin, script_.definitions[definition].end, base, entry});

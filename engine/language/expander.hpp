@@ -42,7 +42,7 @@ class Expander {
     std::uint32_t end;
     /// Where its arguments start in values_.
     std::uint32_t base;
-    CallMemo::Entry entry;
+    CallMemo::Slot entry;
   };
 
   void execute(const Instruction& instruction);

@@ -27,14 +27,14 @@ class Linker {
     open(specification);
     bindImages();
     while (!open_.empty()) {
-      OpenFile& file = open_.back();
+      PendingFile& file = open_.back();
       if (file.next == file.syntax.commands.size()) {
         open_.pop_back();
         continue;
       }
       const parser::Command& command = file.syntax.commands[file.next++];
       const std::string_view text = program_.sources[file.source].utf8;
-      if (command.kind == parser::Command::Kind::import) {
+      if (command.kind == parser::Verb::import) {
         followImport(std::string(parser::stringValue(command.string.in(text))), {file.source, command.string.begin});
       } else {
         assembler_.add(command, {file.syntax, text, file.source});
@@ -44,7 +44,7 @@ class Linker {
   }
 
  private:
-  struct OpenFile {
+  struct PendingFile {
     parser::Syntax syntax;
     std::uint32_t source;
     std::size_t next = 0;
@@ -73,7 +73,7 @@ class Linker {
     if (std::ranges::count(program_.sources, name, &SourceText::name) == 1) warnOfPrecedence(open_.back());
   }
 
-  void warnOfPrecedence(const OpenFile& file) {
+  void warnOfPrecedence(const PendingFile& file) {
     for (const auto& [offset, cause] : parser::findWarnings(file.syntax, program_.sources[file.source].utf8)) {
       program_.warnAt({file.source, offset}, cause);
     }
@@ -81,11 +81,10 @@ class Linker {
 
   /// A bound name that the file loads comes into scope there, and any other at the start.
   void bindImages() {
-    const OpenFile& main = open_.front();
+    const PendingFile& main = open_.front();
     for (const std::string& name : options_.boundImages) {
       const bool loaded = std::ranges::any_of(main.syntax.commands, [&](const parser::Command& command) {
-        return command.kind == parser::Command::Kind::load &&
-               command.name.in(program_.sources[main.source].utf8) == name;
+        return command.kind == parser::Verb::load && command.name.in(program_.sources[main.source].utf8) == name;
       });
       if (!loaded) script_.bound.push_back(assembler_.addModel(name, {main.source, 0}));
     }
@@ -131,7 +130,7 @@ class Linker {
   Assembler assembler_{script_};
   std::filesystem::path mainPath_;
   /// The main file, then each import that is under way.
-  std::vector<OpenFile> open_;
+  std::vector<PendingFile> open_;
   std::set<std::pair<std::uint32_t, std::string>> requests_;
   std::set<std::string> imported_;
   std::set<std::string> importedBuiltins_;

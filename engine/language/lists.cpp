@@ -271,7 +271,7 @@ NodeId ValueBuilder::folded(NodeId accumulator, NodeId steps) {
   return make(ops::fold, {list[0], list[1], accumulator, list[2]});
 }
 
-NodeId ValueBuilder::forGoal(NodeId value, Shape& shape) {
+NodeId ValueBuilder::forGoal(NodeId value, GoalShape& shape) {
   NodeId innermost = value;
   for (; graph_[innermost].is(ops::list); innermost = graph_[innermost][2]) ++shape.depth;
   const Node item = graph_[innermost];

@@ -40,7 +40,7 @@ class ValueBuilder {
   NodeId folded(NodeId accumulator, NodeId steps);
 
   /// Says in `shape` what a value is, and gives the node that a goal needs for it.
-  NodeId forGoal(NodeId value, Shape& shape);
+  NodeId forGoal(NodeId value, GoalShape& shape);
 
   Origin origin;
 

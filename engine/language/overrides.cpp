@@ -31,8 +31,8 @@ std::optional<Payload> overrideBool(std::string_view text) {
 
 NodeId overrideNode(const std::string& name, const std::string& text, const Instruction& literal, Program& program,
                     StringPool& strings) {
-  if (literal.kind == Instruction::Kind::string) return strings.node(text, literal.origin);
-  const bool isNumber = literal.kind == Instruction::Kind::number;
+  if (literal.kind == Opcode::string) return strings.node(text, literal.origin);
+  const bool isNumber = literal.kind == Opcode::number;
   const std::optional<Payload> value = (isNumber ? overrideNumber : overrideBool)(trimmed(text));
   if (!value) {
     throw program.errorAt(literal.origin, fmt::format("the parameter {} needs {}, but was given {}", name,

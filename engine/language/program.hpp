@@ -19,7 +19,7 @@ struct SourceText {
   parser::PositionIndex positions{utf8};
 };
 
-struct Load {
+struct NamedInput {
   std::string name;
   /// With settings filled in, and beside the specification if only found there. Empty for a bound image.
   std::filesystem::path path;
@@ -34,7 +34,7 @@ struct Load {
 };
 
 /// What a goal is given: a value or a row, inside so many lists.
-struct Shape {
+struct GoalShape {
   std::size_t depth = 0;
   /// A row's.
   std::vector<std::string> labels;
@@ -54,7 +54,7 @@ struct Goal {
   std::size_t point;
   Origin origin;
   /// For a list or a row, the node is columns: for each depth the lengths of the lists, and then each cell.
-  Shape shape;
+  GoalShape shape;
   /// All that a save writes.
   std::vector<std::filesystem::path> files;
 };
@@ -72,7 +72,7 @@ struct Warning {
 struct Program {
   Graph graph;
   /// In source order, then the bound images that no `load` names; the first gives `tt` its grid. Points share them.
-  std::vector<Load> loads;
+  std::vector<NamedInput> loads;
   /// Point by point, in source order.
   std::vector<Goal> goals;
   std::vector<std::string> strings;

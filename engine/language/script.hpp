@@ -12,31 +12,31 @@ namespace voxql {
 
 using DefinitionId = std::uint32_t;
 
+enum class Opcode : std::uint8_t {
+  number,     ///< Pushes Script::numbers[index].
+  boolean,    ///< Pushes index, 0 or 1.
+  string,     ///< Pushes Script::strings[index], with settings filled in.
+  parameter,  ///< Pushes the argument of that index, among those that the running macro uses.
+  macro,      ///< Calls Script::definitions[index].
+  builtin,    ///< Calls Builtins::operators[index].
+  local,      ///< Pushes the value of a local name, with that many newer ones in scope.
+  bind,       ///< Pops the value of a new local name.
+  unbind,     ///< Ends the scope of the newest.
+  beginLoop,  ///< Pushes a loop's index after the list on top, and binds its item.
+  endLoop,    ///< These replace a list, an index and what was made of the item, and unbind the item.
+  endFilter,
+  list,  ///< These replace `count` values.
+  row,
+  item,
+  // A faulty call is an error only if it is reached, since macros are lazy.
+  unknownName,
+  wrongCount,  ///< Of arguments, for Script::definitions[index].
+  calledParameter,
+};
+
 /// One step of a stack machine whose values are nodes.
 struct Instruction {
-  enum class Kind : std::uint8_t {
-    number,     ///< Pushes Script::numbers[index].
-    boolean,    ///< Pushes index, 0 or 1.
-    string,     ///< Pushes Script::strings[index], with settings filled in.
-    parameter,  ///< Pushes the argument of that index, among those that the running macro uses.
-    macro,      ///< Calls Script::definitions[index].
-    builtin,    ///< Calls Builtins::operators[index].
-    local,      ///< Pushes the value of a local name, with that many newer ones in scope.
-    bind,       ///< Pops the value of a new local name.
-    unbind,     ///< Ends the scope of the newest.
-    beginLoop,  ///< Pushes a loop's index after the list on top, and binds its item.
-    endLoop,    ///< These replace a list, an index and what was made of the item, and unbind the item.
-    endFilter,
-    list,  ///< These replace `count` values.
-    row,
-    item,
-    // A faulty call is an error only if it is reached, since macros are lazy.
-    unknownName,
-    wrongCount,  ///< Of arguments, for Script::definitions[index].
-    calledParameter,
-  };
-
-  Kind kind;
+  Opcode kind;
   std::uint32_t index;
   /// Of a call: its arguments on the stack, or for a faulty call those that were written.
   std::uint32_t count;
@@ -44,8 +44,8 @@ struct Instruction {
   std::uint32_t length;
   Origin origin;
 
-  bool isLiteral() const { return kind <= Kind::string; }
-  bool isFaulty() const { return kind >= Kind::unknownName; }
+  bool isLiteral() const { return kind <= Opcode::string; }
+  bool isFaulty() const { return kind >= Opcode::unknownName; }
 };
 
 /// A let, a load, or the nameless expression of a print or a save.
@@ -62,7 +62,7 @@ struct Definition {
 
 /// A load, a print or a save.
 struct Statement {
-  parser::Command::Kind kind;
+  parser::Verb kind;
   /// The path or label, before settings are filled in.
   std::string text;
   DefinitionId definition;

@@ -37,7 +37,7 @@ Analysis::Analysis(const Specification& specification, RunOptions options) {
   } catch (const Error& error) {
     program.errors.push_back(error);
   }
-  state_ = std::make_shared<State>(State{std::move(options), std::move(program), compiling.milliseconds()});
+  state_ = std::make_shared<Compiled>(Compiled{std::move(options), std::move(program), compiling.milliseconds()});
 }
 
 const std::vector<Error>& Analysis::errors() const { return state_->program.errors; }
@@ -67,7 +67,7 @@ Outline check(const Specification& specification, const RunOptions& options) {
 Outline Analysis::outline() const {
   const Program& program = state_->program;
   Outline outline{.imports = program.imports, .warnings = program.warningsFor(Audience::check)};
-  for (const Load& load : program.loads) {
+  for (const NamedInput& load : program.loads) {
     if (!load.path.empty()) outline.loads.push_back({load.name, load.path, load.used});
   }
   for (const Goal& goal : program.goals) {

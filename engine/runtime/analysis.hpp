@@ -5,7 +5,7 @@
 
 namespace voxql {
 
-struct Analysis::State {
+struct Analysis::Compiled {
   RunOptions options;
   Program program;
   double milliseconds = 0;

@@ -13,9 +13,9 @@ namespace voxql {
 
 Inputs::Inputs(const Program& program, const RunOptions& options, const Handles& handles, ImageAllocator allocate)
     : program_(program), options_(options), allocate_(std::move(allocate)), sources_(program.loads.size()) {
-  const auto files = std::ranges::count_if(program.loads, [](const Load& load) { return !load.path.empty(); });
+  const auto files = std::ranges::count_if(program.loads, [](const NamedInput& load) { return !load.path.empty(); });
   for (std::size_t index = 0; index < size(); ++index) {
-    const Load& load = program.loads[index];
+    const NamedInput& load = program.loads[index];
     if (load.path.empty() && handles.contains(load.name)) sources_[index].handle = handles.at(load.name);
     images_.emplace_back([this, index] { return obtain(index); });
     // A stand-in for the reader has usually decoded its one image already.
@@ -30,7 +30,7 @@ LoadedImage Inputs::boundImage(std::size_t index) const {
   return {image};
 }
 
-LoadedImage Inputs::readFile(const Load& load, const std::function<void(const Image&)>& onHeader) const try {
+LoadedImage Inputs::readFile(const NamedInput& load, const std::function<void(const Image&)>& onHeader) const try {
   return options_.read ? options_.read(load.path) : io::readImage(load.path, allocate_, onHeader);
 } catch (const Cancelled&) {
   throw;
@@ -42,8 +42,8 @@ LoadedImage Inputs::readFile(const Load& load, const std::function<void(const Im
 }
 
 LoadedImage Inputs::obtain(std::size_t index) {
-  Source& source = sources_[index];
-  const Load& load = program_.loads[index];
+  Arrival& source = sources_[index];
+  const NamedInput& load = program_.loads[index];
   bool announced = false;
   const auto announce = [&](const ImageHeader& header) {
     if (!std::exchange(announced, true)) source.headerPromise.set_value(header);

@@ -36,7 +36,7 @@ class Inputs {
   double decodeMilliseconds() const;
 
  private:
-  struct Source {
+  struct Arrival {
     std::shared_ptr<ResidentImage> handle;
     std::promise<ImageHeader> headerPromise;
     std::shared_future<ImageHeader> header = headerPromise.get_future();
@@ -45,13 +45,13 @@ class Inputs {
 
   LoadedImage obtain(std::size_t index);
   LoadedImage boundImage(std::size_t index) const;
-  LoadedImage readFile(const Load& load, const std::function<void(const Image&)>& onHeader) const;
+  LoadedImage readFile(const NamedInput& load, const std::function<void(const Image&)>& onHeader) const;
 
   const Program& program_;
   const RunOptions& options_;
   ImageAllocator allocate_;
   Stopwatch started_;
-  std::vector<Source> sources_;
+  std::vector<Arrival> sources_;
   std::vector<Task<LoadedImage>> images_;
 };
 

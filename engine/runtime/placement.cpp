@@ -103,7 +103,7 @@ Placement::Placement(const Program& program, const Inputs& inputs, const std::ve
     if (inputs.header(input).channels == 0) continue;
     const GridId grid = members_[input].grid;
     if (report.inputs.empty()) firstGrid_ = grid;
-    if (const Load& load = program.loads[input];
+    if (const NamedInput& load = program.loads[input];
         load.point > 0 && grid != firstGrid_ && load.name == report.inputs[0].name) {
       throw program.errorAt(load.origin,
                             fmt::format("the first load must lie on one grid at all points of a sweep, but "

@@ -6,7 +6,7 @@ namespace {
 /// Takes the lengths and the cells from their columns in the order that the loops added them.
 class ColumnReader {
  public:
-  ColumnReader(const Program& program, const Shape& shape, const Columns& columns)
+  ColumnReader(const Program& program, const GoalShape& shape, const Columns& columns)
       : program_(program), shape_(shape), columns_(columns), taken_(columns.size()) {}
 
   bool isNumbers(std::size_t level) const {
@@ -42,7 +42,7 @@ class ColumnReader {
   double take(std::size_t column) { return columns_[column]->at(taken_[column]++); }
 
   const Program& program_;
-  const Shape& shape_;
+  const GoalShape& shape_;
   const Columns& columns_;
   std::vector<std::size_t> taken_;
 };

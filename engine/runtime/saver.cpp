@@ -14,11 +14,11 @@ namespace {
 /// In lanes, so that the compiler makes vector code of it.
 template <typename Voxel>
 std::pair<double, double> rangeOf(std::span<const Voxel> voxels) {
-  using Limits = std::numeric_limits<Voxel>;
+  using VoxelLimits = std::numeric_limits<Voxel>;
   constexpr std::size_t lanes = 32;
   std::array<Voxel, lanes> lows{}, highs{};
-  lows.fill(Limits::has_infinity ? Limits::infinity() : Limits::max());
-  highs.fill(Limits::has_infinity ? static_cast<Voxel>(-Limits::infinity()) : Limits::lowest());
+  lows.fill(VoxelLimits::has_infinity ? VoxelLimits::infinity() : VoxelLimits::max());
+  highs.fill(VoxelLimits::has_infinity ? static_cast<Voxel>(-VoxelLimits::infinity()) : VoxelLimits::lowest());
   const auto take = [&](std::size_t lane, Voxel voxel) {
     lows[lane] = voxel < lows[lane] ? voxel : lows[lane];
     highs[lane] = voxel > highs[lane] ? voxel : highs[lane];
@@ -77,7 +77,7 @@ void Saver::saveTable(std::size_t index, const Compound& table) {
   written_[index] = {save};
 }
 
-Saver::Written Saver::write(std::size_t index, const Image& image, std::size_t gridOwner) const {
+Saver::SaveOutcome Saver::write(std::size_t index, const Image& image, std::size_t gridOwner) const {
   const Goal& goal = program_.goals[index];
   const ImageKind kind = imageKindOf(goal);
   if (kind == ImageKind::labels) inNameOfSave(index, [&] { io::requireExact(goal.label, image.type()); });
@@ -85,7 +85,7 @@ Saver::Written Saver::write(std::size_t index, const Image& image, std::size_t g
       withVoxelType(image.type(), [&image](auto zero) { return rangeOf(image.voxels<decltype(zero)>()); });
   const Save save{goal.label, kind, low, high, goal.point, gridOwner};
   if (options_.write) return {save, options_.write(save, image)};
-  Written written{save};
+  SaveOutcome written{save};
   inNameOfSave(index, [&] { written.warnings = writeImage(save.path, image); });
   return written;
 }

@@ -31,19 +31,19 @@ class Saver {
   void finish(Report& report);
 
  private:
-  struct Written {
+  struct SaveOutcome {
     Save save;
     std::vector<std::string> warnings;
   };
 
-  Written write(std::size_t goal, const Image& image, std::size_t gridOwner) const;
+  SaveOutcome write(std::size_t goal, const Image& image, std::size_t gridOwner) const;
   void collectOldest();
   void inNameOfSave(std::size_t goal, const std::function<void()>& work) const;
 
   const Program& program_;
   const RunOptions& options_;
-  std::map<std::size_t, Written> written_;
-  std::deque<std::pair<std::size_t, Task<Written>>> pending_;
+  std::map<std::size_t, SaveOutcome> written_;
+  std::deque<std::pair<std::size_t, Task<SaveOutcome>>> pending_;
 };
 
 }  // namespace voxql

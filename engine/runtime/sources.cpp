@@ -80,7 +80,7 @@ const Image& Sources::onHost(std::size_t input) {
 }
 
 const ResidentImage& Sources::onDevice(std::size_t input, std::size_t frame) {
-  State& state = states_[input];
+  InputState& state = states_[input];
   if (!state.resident || state.frame != frame) {
     const Image& image = onHost(input);
     state.resident.reset();
@@ -166,7 +166,7 @@ std::vector<std::string> Sources::warnings(const Plan& plan) const {
   }
   std::vector<std::string> lines;
   for (std::size_t input = 0; input < states_.size(); ++input) {
-    const State& state = states_[input];
+    const InputState& state = states_[input];
     const std::string& name = program_.loads[input].name;
     if (state.hadNonFinite)
       lines.push_back(fmt::format("the image {} has NaN or infinite voxels, which are read as 0", name));

@@ -32,7 +32,7 @@ class Sources {
   double milliseconds() const { return milliseconds_; }
 
  private:
-  struct State {
+  struct InputState {
     Image onHost;
     std::shared_ptr<ResidentImage> resident;
     std::size_t frame = 0;
@@ -52,7 +52,7 @@ class Sources {
   const Inputs& inputs_;
   const Placement& placement_;
   bool recognises_;
-  std::vector<State> states_;
+  std::vector<InputState> states_;
   double milliseconds_ = 0;
 };
 

@@ -77,7 +77,7 @@ TEST_CASE("a load is looked for in the working directory, then beside its file")
                                    "spec/main.imgql"},
                                   {});
   std::string paths;
-  for (const Load& load : program.loads) paths += load.path.string() + " ";
+  for (const NamedInput& load : program.loads) paths += load.path.string() + " ";
   CHECK(paths == "a.nii spec/b.nii missing.nii größe.nii caf\xE9.nii ");
 }
 

@@ -80,7 +80,7 @@ TEST_CASE("a bound image replaces a load of its name, or needs none") {
                {.boundImages = {"extra", "red"}, .wanted = {"early", "a", "m"}});
   CHECK(formulas(program) == "red(extra); blue(red); m");
   std::string loads;
-  for (const Load& load : program.loads) loads += load.name + "=" + load.path.string() + " ";
+  for (const NamedInput& load : program.loads) loads += load.name + "=" + load.path.string() + " ";
   CHECK(loads == "red= m=m.nii extra= ");
 }
 

@@ -17,12 +17,12 @@ namespace {
 std::string headOf(const Expression& node, const std::string& text) {
   const std::string token(node.token.in(text));
   switch (node.kind) {
-    case Expression::Kind::let: return "let:" + token;
-    case Expression::Kind::loop: return "for:" + token;
-    case Expression::Kind::filter: return "filter:" + token;
-    case Expression::Kind::list: return "list:";
-    case Expression::Kind::row: return "row:";
-    case Expression::Kind::index: return "index:";
+    case Construct::let: return "let:" + token;
+    case Construct::loop: return "for:" + token;
+    case Construct::filter: return "filter:" + token;
+    case Construct::list: return "list:";
+    case Construct::row: return "row:";
+    case Construct::index: return "index:";
     default: return token;
   }
 }
@@ -108,13 +108,13 @@ TEST_CASE("every command is read, with or without line breaks") {
   const std::string text = R"(import "a" load m = "b" let B+(p, q)=-1 let print = 2 save "c" m print "d" print)";
   const Syntax syntax = parse(text);
   REQUIRE(syntax.commands.size() == 6);
-  CHECK(syntax.commands[0].kind == Command::Kind::import);
+  CHECK(syntax.commands[0].kind == Verb::import);
   CHECK(syntax.commands[1].name.in(text) == "m");
   CHECK(stringValue(syntax.commands[1].string.in(text)) == "b");
   CHECK(syntax.commands[2].name.in(text) == "B+");
   CHECK(syntax.commands[2].parameters.size() == 2);
-  CHECK(syntax.commands[4].kind == Command::Kind::save);
-  CHECK(syntax.commands[5].kind == Command::Kind::print);
+  CHECK(syntax.commands[4].kind == Verb::save);
+  CHECK(syntax.commands[5].kind == Verb::print);
   CHECK(parse("").commands.empty());
   CHECK(parse("// only this").commands.empty());
 }
@@ -158,7 +158,7 @@ TEST_CASE("let, for, filter, in and do are still names") {
     for (const char* next : {"let in = 2", "let =(p) = p", "load in = \"a\"", "print \"a\" in", "import \"a\""}) {
       const Syntax syntax = parse("let a = " + word + " " + next);
       CHECK_MESSAGE(syntax.commands.size() == 2, word, next);
-      CHECK(syntax.expressions[0].kind == Expression::Kind::named);
+      CHECK(syntax.expressions[0].kind == Construct::named);
     }
   }
 }

@@ -8,7 +8,7 @@ using namespace voxql::parser;
 
 namespace {
 
-std::vector<Warning> warningsOn(const std::string& expression) {
+std::vector<SyntaxWarning> warningsOn(const std::string& expression) {
   const std::string text = "let t = " + expression;
   return findWarnings(parse(text), text);
 }
@@ -27,7 +27,7 @@ TEST_CASE("a symbol's dot before digits gets a warning, unless there is only one
 }
 
 TEST_CASE("warnings of both kinds are in source order, and share one limit") {
-  const std::vector<Warning> warnings = warningsOn("f(" + voxql::test::repeated("u >.5, 8 - 4 - 2, ", 70) + "1)");
+  const std::vector<SyntaxWarning> warnings = warningsOn("f(" + voxql::test::repeated("u >.5, 8 - 4 - 2, ", 70) + "1)");
   REQUIRE(warnings.size() == 100);
   for (std::size_t index = 0; index < warnings.size(); ++index) {
     CHECK(warnings[index].cause.starts_with(index % 2 == 0 ? "the dot" : "ImgQL has no"));

@@ -25,14 +25,14 @@ bool addKeysOfSource(std::string_view bytes, std::set<KeyUse>& uses, TextMap& le
   if (!text) return false;
   const parser::Syntax syntax = parser::parse(*text);
   for (const parser::Command& command : syntax.commands) {
-    if (command.kind != parser::Command::Kind::let) {
+    if (command.kind != parser::Verb::let) {
       addKeysOfString(parser::stringValue(command.string.in(*text)), uses);
     } else if (command.parameters.empty()) {
       lets.emplace(upperCase(command.name.in(*text)), command.name.in(*text));
     }
   }
   for (const parser::Expression& term : syntax.expressions) {
-    if (term.kind == parser::Expression::Kind::string) addKeysOfString(parser::stringValue(term.token.in(*text)), uses);
+    if (term.kind == parser::Construct::string) addKeysOfString(parser::stringValue(term.token.in(*text)), uses);
   }
   return true;
 } catch (const parser::SyntaxError&) {

@@ -179,8 +179,8 @@ class VOXQL_API Analysis {
 
  private:
   friend class Session;
-  struct State;
-  std::shared_ptr<const State> state_;
+  struct Compiled;
+  std::shared_ptr<const Compiled> state_;
 };
 
 /// The outline of a valid specification. Throws Error.
