@@ -267,8 +267,10 @@ NodeId ValueBuilder::filtered(NodeId list, NodeId index, NodeId condition) {
 
 NodeId ValueBuilder::folded(NodeId accumulator, NodeId steps) {
   const Node list = graph_[steps];
-  if (!list.is(ops::list) || graph_[list[2]].is(ops::nothing)) return graph_[accumulator][0];
-  return make(ops::fold, {list[0], list[1], accumulator, list[2]});
+  if (!list.is(ops::list)) return dependingOn(noItem(), graph_[accumulator][0]);
+  // A step that needs an item of [] fails, but only in a turn that is taken.
+  const NodeId step = graph_[list[2]].is(ops::nothing) ? dependingOn(noItem(), accumulator) : list[2];
+  return make(ops::fold, {list[0], list[1], accumulator, step});
 }
 
 NodeId ValueBuilder::forGoal(NodeId value, GoalShape& shape) {

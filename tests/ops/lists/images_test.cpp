@@ -47,6 +47,10 @@ TEST_CASE("a list of no images, and two lists of unequal lengths, are refused in
     checkHolds(trial.failureOf("max(" + name + "(filter v in [u] do max(v) > 6))"), name + ": the list is empty");
   }
   checkHolds(trial.failureOf("max(paint([tt], [1, 2]))"), "paint: the lists must have one length, but have 1 and 2");
+  checkHolds(trial.failureOf("max(paint([], [1]))"), "paint: the lists must have one length, but have 0 and 1");
+  for (const char* masks : {"[][0]", "[[][0]]"}) {
+    checkHolds(trial.failureOf(fmt::format("volume(union({}))", masks)), "the list is empty");
+  }
   checkHolds(trial.failureOf("max(labels([tt], []))"), "labels: the lists must have one length, but have 1 and 0");
 }
 

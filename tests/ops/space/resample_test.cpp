@@ -10,7 +10,8 @@ using Place = std::array<double, 3>;
 
 Place placeOfIndex(const Grid& grid, const Place& index) {
   Place place = grid.origin;
-  for (int cell = 0; cell < 9; ++cell) place[cell / 3] += grid.direction[cell] * grid.spacing[cell % 3] * index[cell % 3];
+  for (int cell = 0; cell < 9; ++cell)
+    place[cell / 3] += grid.direction[cell] * grid.spacing[cell % 3] * index[cell % 3];
   return place;
 }
 
@@ -61,8 +62,10 @@ void checkResampling(const Grid& from, const Grid& to, VoxelType type) {
   trial.bindImage("m", imageFrom(from, u, type));
   const Voxels linear = plainResample(from, u, to, true), nearest = plainResample(from, u, to, false);
   REQUIRE(std::ranges::any_of(linear, [](float value) { return value != 0; }));
-  trial.expect("resample(intensity(m), like)", linear, {1e-3});
-  trial.expect("resample(m, intensity(like))", linear, {1e-3});
+  // A step from one voxel to the next is rounded to 2^-32 of a voxel.
+  const Tolerance rounding{1e-3 + 255 * 0x1p-33 * static_cast<double>(std::ranges::max(to.size))};
+  trial.expect("resample(intensity(m), like)", linear, rounding);
+  trial.expect("resample(m, intensity(like))", linear, rounding);
   const Voxels high = byIndex(to, [&](std::size_t i) { return nearest[i] > 100; });
   trial.expect("resample(intensity(m) > 100, like)", high);
   // A count would see any voxel that was set in the padding of a row.
@@ -114,8 +117,10 @@ TEST_CASE("resample refuses a grid with no place, or one too far off to index") 
   trial.bindImage("here", imageFrom(here, Voxels(6), VoxelType::uint8));
   trial.bindImage("far", imageFrom(far, Voxels(4), VoxelType::uint8));
   trial.bindImage("bare", imageFrom(Grid::plane(5, 1), Voxels(5), VoxelType::uint8));
-  checkHolds(trial.failureOf("max(resample(intensity(bare), here))"), "resample: the grid of the image bare has no place");
-  checkHolds(trial.failureOf("max(resample(intensity(here), bare))"), "resample: the grid of the image bare has no place");
+  checkHolds(trial.failureOf("max(resample(intensity(bare), here))"),
+             "resample: the grid of the image bare has no place");
+  checkHolds(trial.failureOf("max(resample(intensity(here), bare))"),
+             "resample: the grid of the image bare has no place");
   checkHolds(trial.failureOf("max(resample(intensity(far), here))"), "too far apart");
 }
 
