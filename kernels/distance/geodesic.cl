@@ -44,7 +44,7 @@ INLINE int3 tiles_of_a_colour(const Grid grid) { return (size_of(grid) + 2 * SID
 // Wakes the tiles that touch the voxels from `first` to `last`, but for the one with flag `own`. Racing writers all
 // store 1.
 INLINE void wake_around(const Grid grid, global uint* state, const int3 first, const int3 last, const uint own) {
-  const int3 low = max(first - 1, 0) / SIDE, high = min(last + 1, size_of(grid) - 1) / SIDE;
+  const int3 low = max(first - 1, (int3)0) / SIDE, high = min(last + 1, size_of(grid) - 1) / SIDE;
   const int3 tiles = tiles_of_a_colour(grid);
   for (int z = low.z; z <= high.z; ++z) {
     for (int y = low.y; y <= high.y; ++y) {
