@@ -42,8 +42,8 @@ constexpr TopicText topicTexts[] = {
      "`crossCorrelation` reaches radius mm along each axis, rounded half to even to at least one voxel, and ends at "
      "the image's edge. Two flat histograms correlate as 1, and a flat one with any other as 0."},
     {Topic::overlap, "Comparing masks",
-     "A ratio of nothing to nothing is NaN, as is `hausdorff` with an empty mask. A surface is the voxels of a mask "
-     "that share a face with its outside or with the image's edge. Percentiles are interpolated linearly."},
+     "A ratio of nothing to nothing is NaN, as is a score of surfaces where either mask is empty. Percentiles are "
+     "interpolated linearly."},
     {Topic::filters, "Filters",
      "Here a radius is a whole number of voxels, and the box has a side of 2 radius + 1. Past the image's edge, the "
      "nearest voxel repeats. `median` sorts NaN last; `minFilter` and `maxFilter` ignore it."},

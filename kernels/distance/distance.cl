@@ -6,10 +6,22 @@
 #define LINES (CPU_SHAPE ? 16 : 1)
 #define AHEAD (CPU_SHAPE ? 1 : 8)
 
+INLINE bool meets_lines(global const uint* mask, const uint first, const uint step, const uint length) {
+  uint bits = 0;
+  for (uint position = 0; position < length; ++position) bits |= mask[(first + position * step) / 32];
+  return (bits >> first % 32 & ((1 << LINES) - 1)) != 0;
+}
+
 // Sweeps LINES neighbouring lines of `length` voxels, which start at voxel `first` and go in steps of `step`.
 INLINE void sweep(const bool fromFlanks, const Pass pass, const uint x, const uint first, const uint step,
                   const uint length, global const int4* flanks, global Square* squares, global const uint* inside,
                   global float* distances, global Site* stacks) {
+  if (pass.insideUse == ZERO_OUTSIDE && !meets_lines(inside, first, step, length)) {
+    for (uint position = 0; position < length; ++position) {
+      for (uint line = 0; line < LINES; ++line) distances[first + position * step + line] = 0;
+    }
+    return;
+  }
   const uint stride = CPU_SHAPE ? 1 : pass.lines;
   global Site* const stack = stacks + get_global_id(0) * (CPU_SHAPE ? LINES * (length + 1) : 1);
   const Square weight = pass.weight, cutoff = pass.cutoff;
@@ -39,7 +51,7 @@ INLINE void sweep(const bool fromFlanks, const Pass pass, const uint x, const ui
 
   for (uint position = length; position-- > 0;) {
     const uint voxel = first + position * step;
-    const uint negative = pass.isSigned ? inside[voxel / 32] >> x % 32 : 0;
+    const uint insideBits = pass.insideUse != IGNORED ? inside[voxel / 32] >> x % 32 : 0;
     Square least[LINES];
     for (uint line = 0; line < LINES; ++line) {
       least[line] = least_square(envelopes + line, stack + line * (length + 1), stride, weight, position);
@@ -49,7 +61,7 @@ INLINE void sweep(const bool fromFlanks, const Pass pass, const uint x, const ui
       continue;
     }
     for (uint line = 0; line < LINES; ++line) {
-      distances[voxel + line] = distance_of(least[line], pass, negative >> line);
+      distances[voxel + line] = distance_of(least[line], pass, insideBits >> line);
     }
   }
 }

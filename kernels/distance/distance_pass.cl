@@ -29,23 +29,28 @@ KERNEL flank_words(const Grid grid, global const uint* restrict sites, global in
   }
 }
 
+// What a pass makes of the mask `inside`.
+enum { IGNORED, NEGATIVE_INSIDE, ZERO_OUTSIDE };
+
 typedef struct {
   ulong weightX, weight;
   ulong cutoff;  // squares past this count as no site at all
   double unitSquared;
-  uint reachX;   // the same, as a distance along x
-  uint isLast, isSigned;
+  uint reachX;  // the same, as a distance along x
+  uint isLast, insideUse;
   uint lines;  // that have a stack each, or that share a tile
 } Pass;
 
 INLINE Square square_along_x(const int4 flank, const int x, const Pass pass) {
   const uint toLeft = (uint)flank.x << (31 - x % 32), toRight = (uint)flank.x >> x % 32;
-  const uint gap = min(toLeft != 0 ? clz(toLeft) : (uint)(x - flank.y), toRight != 0 ? lowest_bit(toRight) : (uint)(flank.z - x));
+  const uint gap =
+      min(toLeft != 0 ? clz(toLeft) : (uint)(x - flank.y), toRight != 0 ? lowest_bit(toRight) : (uint)(flank.z - x));
   return gap <= pass.reachX ? (Square)pass.weightX * gap * gap : NO_SQUARE;
 }
 
-// The lowest bit of `negative` gives the sign.
-INLINE float distance_of(const Square square, const Pass pass, const uint negative) {
+// The lowest bit of `inside` is the voxel's.
+INLINE float distance_of(const Square square, const Pass pass, const uint inside) {
   const float distance = square == NO_SQUARE ? FAR : (float)sqrt((double)square * pass.unitSquared);
-  return as_float(as_uint(distance) | negative << 31);
+  return as_float(pass.insideUse == ZERO_OUTSIDE ? as_uint(distance) & -(inside & 1)
+                                                 : as_uint(distance) | inside << 31);
 }

@@ -22,7 +22,8 @@ typedef struct {
   Square weight;
 } Line;
 
-// For `count` positions, `spacing` apart: the nearest site from `low` to `high`, and its square less weight * position^2.
+// For `count` positions, `spacing` apart: the nearest site from `low` to `high`, and its square less weight *
+// position^2.
 INLINE void search(const Line line, const uint count, const uint first, const uint spacing, const uint low,
                    const uint high, Cost* least, uint* nearest) {
   Square slopes[7];
@@ -63,9 +64,8 @@ INLINE uint search_outwards(const Line line, const uint position) {
 
 // The tile's lines go in steps of `step` voxels, and one row of tiles starts `across` voxels after the one before.
 INLINE void search_tile(const bool fromFlanks, const Grid grid, const Pass pass, const uint across, const uint step,
-                        const uint length, global const int4* flanks, global Square* squares,
-                        global const uint* inside, global float* distances, local Square* tile,
-                        local uint* linesWithSites) {
+                        const uint length, global const int4* flanks, global Square* squares, global const uint* inside,
+                        global float* distances, local Square* tile, local uint* linesWithSites) {
   const uint shift = 31 - clz(pass.lines), tiles = 32 * grid.rowWords >> shift;
   const uint own = get_local_id(0) & (pass.lines - 1), firstTask = get_local_id(0) >> shift, tasks = GROUP >> shift;
   const uint x = (get_group_id(0) % tiles << shift) + own, first = get_group_id(0) / tiles * across + x;
@@ -111,7 +111,7 @@ INLINE void search_tile(const bool fromFlanks, const Grid grid, const Pass pass,
       if (position >= length) break;
       const Square found = least[k] + line.weight * position * position, square = found < EMPTY ? found : NO_SQUARE;
       if (pass.isLast) {
-        distances[voxel] = distance_of(square, pass, pass.isSigned ? inside[voxel / 32] >> x % 32 : 0);
+        distances[voxel] = distance_of(square, pass, pass.insideUse != IGNORED ? inside[voxel / 32] >> x % 32 : 0);
       } else {
         squares[voxel] = square;
       }

@@ -1,4 +1,4 @@
-#include "lib/octets.cl"
+#include "statistics/ranked.cl"
 
 // Raises numbers[out] to a percentile of the sorted distances, or with `isFirst` sets it. No distances give NaN.
 KERNEL take_percentile(const Grid grid, global const uint* offsets, global const uint* keys, const double percent,
@@ -9,8 +9,7 @@ KERNEL take_percentile(const Grid grid, global const uint* offsets, global const
   if (count > 0) {
     const double place = percent / 100 * (count - 1);
     const uint before = (uint)place;
-    const double low = value_of_key(keys[before]), high = value_of_key(keys[min(before + 1, count - 1)]);
-    result = low + (high - low) * (place - before);
+    result = between_keys(keys[before], keys[min(before + 1, count - 1)], place - before);
   }
   if (isFirst || isnan(result) || result > numbers[out]) numbers[out] = result;
 }

@@ -14,7 +14,7 @@ struct SweepPass {
   std::uint64_t cutoff;
   double unitSquared;
   std::uint32_t reachX;
-  std::uint32_t isLast, isSigned;
+  std::uint32_t isLast, insideUse;
   std::uint32_t lines;
 };
 
@@ -83,7 +83,7 @@ Buffer distanceTransform(const Call& call, const DistanceRequest& request) {
                          metric.unitSquared,
                          metric.reach(0, cutoff),
                          axis == lastAxis,
-                         axis == lastAxis && request.inside,
+                         static_cast<std::uint32_t>(axis == lastAxis ? request.insideUse : InsideUse::ignored),
                          static_cast<std::uint32_t>(shape.lines)};
     call.queue.launch(shape.kernel, shape.groups,
                       {layout, pass, flanks, squares, request.inside ? request.inside : request.sites, distances,
@@ -101,7 +101,7 @@ const Operator dt{
     .lower = [](const Call& call) -> Field {
       const Buffer rim = call.newMask();
       call.launchOver({"distance/rim", "find_rim"}, call.layout.words, {call.layout, call[0].buffer, rim});
-      return {distanceTransform(call, {rim, call[0].buffer})};
+      return {distanceTransform(call, {rim, call[0].buffer, InsideUse::negativeInside})};
     },
 };
 
@@ -113,6 +113,17 @@ const Operator pdt{
     .isNeverNegative = true,
     .locality = {.within = {0}, .byOutline = true},
     .lower = [](const Call& call) { return Field{distanceTransform(call, {call[0].buffer})}; },
+};
+
+const Operator pdtInside{
+    .names = "pdtInside",
+    .signature = "(a: mask, b: mask) -> image",
+    .topic = Topic::library,
+    .help = "pdt(a) inside b, and 0 outside.",
+    .locality = {.within = {0, 1}},
+    .lower = [](const Call& call) -> Field {
+      return {distanceTransform(call, {call[0].buffer, call[1].buffer, InsideUse::zeroOutside})};
+    },
 };
 
 }  // namespace voxql::ops

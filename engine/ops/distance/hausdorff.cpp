@@ -3,14 +3,10 @@
 
 namespace voxql::ops {
 
-static Field worsePercentile(const Call& call) {
-  const std::array surfaces{call.newMask(), call.newMask()};
+static Field takeWorsePercentile(const Call& call) {
   for (std::size_t side = 0; side < 2; ++side) {
-    call.launchOver({"distance/rim", "find_surface"}, call.layout.words,
-                    {call.layout, call[side].buffer, surfaces[side]});
-  }
-  for (std::size_t side = 0; side < 2; ++side) {
-    const SortedKeys sorted = sortValues(call, distanceTransform(call, {surfaces[1 - side]}), surfaces[side]);
+    const DistanceRequest request{call[1 - side].buffer, call[side].buffer, InsideUse::zeroOutside};
+    const SortedKeys sorted = sortValues(call, {distanceTransform(call, request)}, request.inside);
     call.queue.launch({"distance/hausdorff", "take_percentile"}, 1,
                       {call.layout, sorted.offsets, sorted.keys, call[2].value, std::uint32_t{side == 0}, call.numbers,
                        call.resultSlot});
@@ -18,14 +14,14 @@ static Field worsePercentile(const Call& call) {
   return {};
 }
 
-const Operator hausdorff{
-    .names = "hausdorff",
+const Operator worsePercentile{
+    .names = "worsePercentile",
     .signature = "(a: mask, b: mask, percent: number) -> number",
-    .topic = Topic::overlap,
-    .help = "That percentile of the distances in mm from one surface to the other, taken the worse way.",
+    .topic = Topic::library,
+    .help = "That percentile of the distances in mm from one mask's voxels to the other, taken the worse way.",
     .rules = {{"percent", mustBe::percent}},
     .locality = {.within = {0, 1}},
-    .lower = worsePercentile,
+    .lower = takeWorsePercentile,
 };
 
 }  // namespace voxql::ops

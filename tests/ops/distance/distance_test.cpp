@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 
 #include "ops/trial.hpp"
 
@@ -66,6 +67,20 @@ double percentileOf(const Voxels& sorted, double percent) {
                                    place - std::floor(place));
 }
 
+void expectPooledScores(Trial& trial, const std::string& masks, const Voxels& there, const Voxels& back) {
+  Voxels pooled;
+  std::ranges::merge(there, back, std::back_inserter(pooled));
+  const bool isEmpty = there.empty() || back.empty();
+  const double count = isEmpty ? notANumber : static_cast<double>(pooled.size());
+  trial.expectNumber(fmt::format("assd({})", masks), std::accumulate(pooled.begin(), pooled.end(), 0.0) / count,
+                     distanceRounding);
+  trial.expectNumber(fmt::format("hd95({})", masks), isEmpty ? notANumber : percentileOf(pooled, 95), {1e-9, 2e-7});
+  for (const float mm : {0.0F, 2.0F}) {
+    trial.expectNumber(fmt::format("surfaceDice({}, {})", masks, mm),
+                       static_cast<double>(std::ranges::upper_bound(pooled, mm) - pooled.begin()) / count);
+  }
+}
+
 /// A threshold must agree with the device's own distance map in every voxel, however it is computed.
 void checkDistances(const Grid& grid, const NamedMask& mask, const std::vector<double>& radii) {
   const char* const name = mask.name.c_str();
@@ -127,7 +142,7 @@ TEST_CASE("distances along an axis of more than 65,535 voxels") {
   }
 }
 
-TEST_CASE("hausdorff") {
+TEST_CASE("surface, hausdorff and the pooled scores") {
   for (const Grid& grid : awkwardGrids()) {
     const std::vector<NamedMask> masks = awkwardMasks(grid);
     Trial trial(grid);
@@ -138,6 +153,11 @@ TEST_CASE("hausdorff") {
       const std::vector<Point> b = surfaceOf(grid, other.voxels);
       const Voxels there = sortedDistances(grid, a, b);
       const Voxels back = sortedDistances(grid, b, a);
+      Voxels outline(grid.voxelCount());
+      for (const Point& at : a) outline[indexOf(grid, at)] = 1;
+      trial.expect(fmt::format("surface({})", masks[index].name), outline);
+      expectPooledScores(trial, masks[index].name + ", " + other.name, there, back);
+      expectPooledScores(trial, other.name + ", " + other.name, Voxels(b.size()), Voxels(b.size()));
       for (const double percent : smallOnly() ? std::vector<double>{95} : std::vector<double>{0, 37.5, 95, 100}) {
         const double distance =
             a.empty() || b.empty() ? notANumber : std::max(percentileOf(there, percent), percentileOf(back, percent));
@@ -147,6 +167,15 @@ TEST_CASE("hausdorff") {
     }
     trial.run();
   }
+}
+
+TEST_CASE("precision") {
+  Trial trial(Grid::plane(5, 1));
+  trial.bindMask("a", {1, 1, 1, 1, 0});
+  trial.bindMask("truth", {0, 0, 0, 1, 1});
+  trial.expectNumber("precision(a, truth)", 0.25);
+  trial.expectNumber("precision(ff, truth)", notANumber);
+  trial.run();
 }
 
 }  // namespace voxql::test
