@@ -75,9 +75,10 @@ def test_the_way_out_of_the_maze_is_its_shortest_path(voxql, root, tmp_path, see
     assert printed == {"there is a way out": True, "length in tiles": via[1, -1] + 1}
 
 
-def test_the_tutorial_shows_what_voxql_prints(voxql, root):
+@pytest.mark.parametrize(("page", "runs"), [("docs/tutorial.md", 7), ("README.md", 1)])
+def test_the_page_shows_what_voxql_prints(voxql, root, page, runs):
     """Each imgql block adds to the file that its first line names, and each console block is then run."""
-    blocks = re.findall(r"```(imgql|console)\n(.*?)```", (root / "docs" / "tutorial.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```(imgql|console)\n(.*?)```", (root / page).read_text(), re.DOTALL)
     files = {}
     for kind, block in blocks:
         first, *rest = block.splitlines()
@@ -89,7 +90,7 @@ def test_the_tutorial_shows_what_voxql_prints(voxql, root):
         done = voxql(*shlex.split(first)[2:], status=None)
         for line in rest:
             assert line in done.stdout + done.stderr
-    assert sum(kind == "console" for kind, _ in blocks) >= 5
+    assert sum(kind == "console" for kind, _ in blocks) >= runs
 
 
 def test_a_forgotten_setting_is_named(voxql, root):
