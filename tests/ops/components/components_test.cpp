@@ -82,10 +82,12 @@ TEST_CASE("lcc, components, componentVolume, maxvol and through") {
 
 TEST_CASE("components by each connectivity") {
   for (const Grid& grid : awkwardGrids()) {
-    std::vector<NamedMask> masks = awkwardMasks(grid);
+    std::vector<NamedMask> masks = smallOnly() ? std::vector<NamedMask>() : awkwardMasks(grid);
     // Fewer neighbours need denser noise to make winding components, and holes.
     masks.insert(masks.end(), {{"third", noiseMask(grid, 0.3, 54)}, {"most", noiseMask(grid, 0.65, 55)}});
-    for (const int n : connectivities) checkComponents(grid, masks, true, n);
+    for (const int n : connectivities) {
+      if (!smallOnly() || n == 6) checkComponents(grid, masks, true, n);
+    }
   }
 }
 

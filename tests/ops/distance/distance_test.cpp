@@ -156,8 +156,8 @@ TEST_CASE("surface, hausdorff and the pooled scores") {
       Voxels outline(grid.voxelCount());
       for (const Point& at : a) outline[indexOf(grid, at)] = 1;
       trial.expect(fmt::format("surface({})", masks[index].name), outline);
-      expectPooledScores(trial, masks[index].name + ", " + other.name, there, back);
-      expectPooledScores(trial, other.name + ", " + other.name, Voxels(b.size()), Voxels(b.size()));
+      if (!smallOnly() || index == 2) expectPooledScores(trial, masks[index].name + ", " + other.name, there, back);
+      if (!smallOnly()) expectPooledScores(trial, other.name + ", " + other.name, Voxels(b.size()), Voxels(b.size()));
       for (const double percent : smallOnly() ? std::vector<double>{95} : std::vector<double>{0, 37.5, 95, 100}) {
         const double distance =
             a.empty() || b.empty() ? notANumber : std::max(percentileOf(there, percent), percentileOf(back, percent));

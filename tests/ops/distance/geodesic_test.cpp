@@ -74,12 +74,14 @@ TEST_CASE("geodesic and zones") {
     // Whether 13 steps of 0.7 tie with 7 of 1.3 is a matter of rounding. Ties of exact spacings stay.
     if (std::fmod(grid.spacing[0], 0.25) != 0) grid.spacing[0] += 0.000'317;
     const Voxels some = noiseMask(grid, 0.01, 81), names = randomLevels(grid, 1, 5, 82);
-    checkPaths(grid, byIndex(grid, [&](std::size_t i) { return some[i] * names[i]; }), awkwardMasks(grid));
+    checkPaths(grid, byIndex(grid, [&](std::size_t i) { return some[i] * names[i]; }),
+               smallOnly() ? std::vector<NamedMask>{{"half", noiseMask(grid, 0.5, 83)}} : awkwardMasks(grid));
     if (!smallOnly()) checkPaths(grid, firstVoxel(grid), awkwardMasks(grid));
   }
 }
 
 TEST_CASE("geodesic and zones from a seed in a tile's corner, outside the mask") {
+  if (smallOnly()) return;
   for (const Grid& grid : {Grid::plane(40, 40), Grid::volume(40, 9, 9)}) {
     const Point seed = grid.dimension == 2 ? Point{31, 31, 0} : Point{31, 7, 7};
     const Voxels beyond = byPoint(
@@ -121,6 +123,7 @@ TEST_CASE("a long search moves the progress, and can be cancelled") {
 }
 
 TEST_CASE("geodesic keeps its accuracy up to the limit on uneven spacing") {
+  if (smallOnly()) return;
   const Grid grid = spaced(Grid::plane(35, 3), {0.000'011, 1.03, 1});
   checkPaths(grid, firstVoxel(grid), {{"full", Voxels(grid.voxelCount(), 1)}}, 1e-4);
   Trial trial(spaced(grid, {0.000'009, 1, 1}));
