@@ -233,6 +233,7 @@ NodeId ValueBuilder::choose(NodeId which, std::vector<NodeId> parts, std::string
                                         describeKind(kindOf(part)))};
   }
   if (kind == ValueKind::row) return chooseRow(which, parts, whose, needsAll);
+  if (isList(kind) && parts.size() == 1) return parts[0];
   if (isList(kind)) {
     const NodeId index = newIndex();
     std::vector<NodeId> lengths;
