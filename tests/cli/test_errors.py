@@ -36,7 +36,7 @@ def test_an_error_in_a_macro_shows_the_calls(voxql, scan, refused):
     ("fault", "words"),
     [
         ('load b = "absent.nii" print "n" max(intensity(b))', ["absent.nii"]),
-        ('load b = "small.nii" print "n" max(intensity(b))', ["7x5x3", "4x3x2"]),
+        ('load b = "small.nii" print "n" max(intensity(b) + u)', ["7x5x3", "4x3x2", "resample"]),
         ('save "m.xyz" u', [".xyz", "format"]),
         ('save "m.png" u', ["3D"]),
         ('save "./first.nii" u >. 1', ["first.nii"]),

@@ -60,7 +60,9 @@ def test_formulas_give_the_same_answers_in_all_48_orientations(voxql, store):
     shape, coarse = (34, 13, 11), (12, 9, 10)
     scan, other = (ndimage.gaussian_filter(rng.normal(500, 900, shape), 1.2).astype("i2") for _ in range(2))
     atlas = rng.integers(0, 6, coarse).astype("u1")
-    here, there = tilted(rng, (0.75, 1, 2), shape), tilted(rng, (2, 1.7, 3), coarse)
+    here = tilted(rng, (0.75, 1, 2), shape)
+    # No voxel of the scan lies midway between two of the atlas, where the stored order would decide.
+    there = here @ from_matvec(np.diag([2.5, 2, 1.25]), [1.1, -2.4, 0.3])
     formulas = [random_mask(choose, 2) for _ in range(12)]
     text = f"""let u = intensity(scan) let a = u > 540 let b = intensity(other) > 480
         let zones = resample(labels(atlas), scan) let c = zones == 2
@@ -77,7 +79,7 @@ def test_formulas_give_the_same_answers_in_all_48_orientations(voxql, store):
         return np.array(measures, float), *(image.get_fdata() for image in saved)
 
     measures, masks, zones, smooth = answers([ORIENTATIONS[0]] * 3)
-    assert sum(0 < share < 1 for share in masks.mean((0, 1, 2))) >= 6
+    assert sum(0 < share < 1 for share in masks.mean((0, 1, 2))) >= 8
     assert zones.any()
     for turns in zip(ORIENTATIONS, rng.permutation(ORIENTATIONS), rng.permutation(ORIENTATIONS), strict=True):
         found = answers(turns)
