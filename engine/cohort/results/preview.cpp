@@ -72,7 +72,11 @@ std::string previewScene(const std::filesystem::path& out, const Manifest& manif
 
 }  // namespace
 
-std::string previewId(const Manifest& manifest, const CaseResult& result) {
+std::string previewId(const Manifest& manifest, CaseResult result) {
+  // Hashing a long table is far quicker than writing it as JSON.
+  for (PointResult& row : result.rows) {
+    for (PrintedTable& table : row.tables) table.rows = sha256(table.rows);
+  }
   const Criterion& best = manifest.best;
   return Sha256().addField(best.label).addField(serialize(result)).add(best.lowest ? "min" : "").hex().substr(0, 24);
 }

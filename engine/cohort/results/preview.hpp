@@ -8,7 +8,7 @@
 namespace voxql::cohort {
 
 /// Names the slices that the page shows of a case. It changes whenever they would.
-std::string previewId(const Manifest& manifest, const CaseResult& result);
+std::string previewId(const Manifest& manifest, CaseResult result);
 
 std::filesystem::path previewPath(const std::filesystem::path& out, const std::string& id);
 
