@@ -7,6 +7,7 @@ import jsonschema
 import nibabel
 import numpy as np
 import pytest
+import SimpleITK
 from cohort_support import batch, files_under, lines_of, make_cohort, rows_of, stored_as, summary_of
 from scipy import ndimage
 
@@ -128,6 +129,23 @@ def test_the_folder_of_tables_is_no_case(voxql, write_nifti):
     for _ in range(2):
         batch(voxql, out="cases")
         assert [row["case"] for row in rows_of(voxql.folder / "cases")] == ["a", "b"]
+
+
+def test_a_chosen_dicom_series_gives_the_grid_and_the_slices(voxql):
+    (voxql.folder / "cases/p/study").mkdir(parents=True)
+    for number in (3, 4):
+        image, writer = SimpleITK.Image(number, 5, SimpleITK.sitkInt16), SimpleITK.ImageFileWriter()
+        for tag, value in {"0008|0060": "CT", "0020|0011": f"{number}", "0020|000e": f"1.2.{number}"}.items():
+            image.SetMetaData(tag, value)
+        writer.KeepOriginalImageUIDOn()
+        writer.SetFileName(str(voxql.folder / f"cases/p/study/{number}.dcm"))
+        writer.Execute(image)
+    voxql.write('load scan = "$INPUTDIR/study#4"  print "n" volume(tt)  save "all.nii" tt')
+    for resumed in (0, 1):
+        batch(voxql)
+        assert rows_of(voxql.folder / "out")[0]["n"] == "20"
+        assert summary_of(voxql.folder / "out")["cases"]["resumed"] == resumed
+        assert '"name":"all.nii"' in (voxql.folder / "out/index.html").read_text()
 
 
 @pytest.mark.parametrize("orientation", ["LAS", "SPR"])

@@ -41,7 +41,7 @@ std::string previewScene(const std::filesystem::path& out, const Manifest& manif
                          const Image& scan) {
   std::vector<page::SceneSources> grids;
   for (const CaseInput& input : result.inputs) {
-    if (input.sha256.empty()) continue;
+    if (input.sha256.empty() && input.contentSha256.empty()) continue;
     const Image& image = &input == result.inputs.data() ? scan : Image();
     grids.push_back({.images = {{input.name, input.path, image}}, .spacing = manifest.spacing});
   }

@@ -198,13 +198,16 @@ void CaseRun::decode(const ImageAllocator& allocate) {
   try {
     for (CaseInput& input : result_.inputs) {
       const std::size_t index = loaded_.size();
-      std::error_code fault;
-      if (!outline_.loads[index].used && !exists(io::ChosenPath(input.path).stored, fault) && !fault) {
+      try {
+        loaded_.push_back(readImage(input.path, allocate));
+      } catch (const Error&) {
+        // Reading comes first, since the path of one series in a folder names no file.
+        std::error_code fault;
+        if (outline_.loads[index].used || std::filesystem::exists(input.path, fault) || fault) throw;
         loaded_.push_back(
             {{}, {fmt::format("there is no file \"{}\", but nothing uses `{}`", input.path, input.name)}});
         continue;
       }
-      loaded_.push_back(readImage(input.path, allocate));
       if (partlyHashed_[index]) input.contentSha256 = contentHash(loaded_.back().image);
     }
   } catch (const std::exception&) {

@@ -102,7 +102,8 @@ Json stored(const T& value) {
     if (std::is_same_v<T, CaseResult> || std::is_same_v<T, Manifest>) json["format"] = storedFormat;
     forEachField(value, [&](const auto& each, const auto& member) {
       Json item = stored(member);
-      if (!each.isLater || !(item.empty() || item == "")) json[each.name] = std::move(item);
+      const bool isEmpty = item.is_string() ? item.get_ref<const std::string&>().empty() : item.empty();
+      if (!each.isLater || !isEmpty) json[each.name] = std::move(item);
     });
     return json;
   }
