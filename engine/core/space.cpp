@@ -59,7 +59,7 @@ static AxisOrder nearestOrder(const Affine& map) {
   std::array<bool, 3> isTaken{};
   for (int axis = 0; axis < 3; ++axis) {
     const auto claim = [&](int row) { return isTaken[row] ? -1 : std::abs(map.rows[row][axis]); };
-    const int row = std::ranges::max({0, 1, 2}, {}, claim);
+    const int row = std::ranges::max(std::array{0, 1, 2}, {}, claim);
     isTaken[row] = true;
     order.along[axis] = row;
     order.flipped[axis] = map.rows[row][axis] < 0;
@@ -108,7 +108,8 @@ Image reordered(const Image& image, const AxisOrder& order, const Grid& to) {
   }
   Image turned = Image::series(image.frames(), to, image.type(), image.channels());
   withVoxelType(image.type(), [&]<typename Voxel>(Voxel) {
-    const std::ptrdiff_t width = to.size[0], height = to.size[1], depth = to.size[2], channels = image.channels();
+    const auto length = [&to](int axis) { return static_cast<std::ptrdiff_t>(to.size[axis]); };
+    const std::ptrdiff_t width = length(0), height = length(1), depth = length(2), channels = image.channels();
     const Voxel* const first = image.voxels<Voxel>().data() + start;
     Voxel* const slices = turned.voxels<Voxel>().data();
     forEachInParallel(image.frames() * depth, [&](std::size_t index) {

@@ -77,9 +77,8 @@ std::shared_ptr<ResidentImage> Engine::keep(const Image& image) {
   if (image.empty()) throw Error("an image has no voxels");
   const bool isSeries = image.frames() > 1,
              isWide = image.type() >= VoxelType::uint32 && image.type() <= VoxelType::int64;
-  const auto kept = isSeries
-                        ? std::make_shared<ResidentImage>(ResidentImage{.header = ImageHeader::of(image), .owner = id_})
-                        : upload(image, false);
+  auto kept = isSeries ? std::make_shared<ResidentImage>(ResidentImage{.header = ImageHeader::of(image), .owner = id_})
+                       : upload(image, false);
   if (isSeries || isWide || kept->hadRounded || image.notes().paletteIndices) kept->copy = copyOf(image);
   return kept;
 }
