@@ -68,7 +68,7 @@ std::string passes::placeNumbers(Plan& plan, const PlanContext&) {
     }
     return slots;
   };
-  using enum NumberSource;
+  constexpr NumberSource device = NumberSource::device, host = NumberSource::host;
   plan.readSlots = giveSlots([&](NumberSource source, NodeId id) { return source == device && uses.byHost[id]; });
   plan.resultSlots = giveSlots(
       [&](NumberSource source, NodeId id) { return source == device || (source == host && uses.byDevice[id]); });

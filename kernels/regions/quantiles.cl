@@ -2,6 +2,19 @@
 #include "regions/samples.cl"
 #include "statistics/ranked.cl"
 
+// Only NaN's key is above it.
+#define LAST_NUMBER_KEY 0xff800000u
+
+INLINE uint keys_up_to(global const uint* sorted, const uint count, const uint key) {
+  uint low = 0;
+  for (uint high = count; low < high;) {
+    const uint middle = low + (high - low) / 2;
+    if (sorted[middle] <= key) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 typedef struct {
   Sample added, removed;
   uint sides;

@@ -6,10 +6,7 @@ namespace voxql::ops {
 static Field takeWorsePercentile(const Call& call) {
   for (std::size_t side = 0; side < 2; ++side) {
     const DistanceRequest request{call[1 - side].buffer, call[side].buffer, InsideUse::zeroOutside};
-    const SortedKeys sorted = sortValues(call, {distanceTransform(call, request)}, request.inside);
-    call.queue.launch({"distance/hausdorff", "take_percentile"}, 1,
-                      {call.layout, sorted.offsets, sorted.keys, call[2].value, std::uint32_t{side == 0}, call.numbers,
-                       call.resultSlot});
+    findQuantile(call, {distanceTransform(call, request)}, request.inside, call[2].value / 100, side > 0);
   }
   return {};
 }

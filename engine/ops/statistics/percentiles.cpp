@@ -20,7 +20,7 @@ Buffer rankWholeValues(const Call& call, const Field& image, const Buffer& mask)
 Buffer rankFloats(const Call& call, const Buffer& image, const Buffer& mask) {
   const std::uint32_t cellBits = call.grid.voxelCount() > 1 << 18 ? 18 : 10;
   const Kernel indexKeys{"statistics/rank_sorted", "index_keys"};
-  const SortedKeys sorted = sortValues(call, image, mask);
+  const SortedKeys sorted = sortValues(call, {image}, mask);
   const Buffer index = call.queue.allocate(std::size_t{4} << cellBits);
   Buffer out = call.newImage();
   call.launchOver(indexKeys, std::size_t{1} << cellBits, {call.layout, sorted.offsets, sorted.keys, cellBits, index});

@@ -5,7 +5,8 @@
 
 namespace voxql::ops {
 
-SortedKeys sortValues(const Call& call, const Buffer& image, const Buffer& mask) {
+SortedKeys sortValues(const Call& call, const Field& values, const Buffer& mask) {
+  const Buffer image = (values.storage == Storage::float32 ? values : widened(call.queue, call.grid, values)).buffer;
   const Capabilities& device = call.queue.capabilities();
   // A GPU's work-items each need a counter in local memory for every digit.
   const std::uint32_t digitBits = device.cpuShape ? 8 : 4;
@@ -27,11 +28,6 @@ SortedKeys sortValues(const Call& call, const Buffer& image, const Buffer& mask)
     std::swap(keys, spare);
   }
   return {keys, offsets};
-}
-
-SortedKeys sortValues(const Call& call, const Field& image, const Buffer& mask) {
-  return sortValues(call, (image.storage == Storage::float32 ? image : widened(call.queue, call.grid, image)).buffer,
-                    mask);
 }
 
 }  // namespace voxql::ops

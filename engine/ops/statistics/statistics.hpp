@@ -43,9 +43,11 @@ struct SortedKeys {
   Buffer offsets;
 };
 
-/// The values of a float image in a mask, in rising order.
-SortedKeys sortValues(const Call& call, const Buffer& image, const Buffer& mask);
+/// The values of an image in a mask, in rising order.
 SortedKeys sortValues(const Call& call, const Field& image, const Buffer& mask);
+
+/// Makes the call's result the quantile of an image in a mask, or with `raises` no less than that.
+void findQuantile(const Call& call, const Field& image, const Buffer& mask, double q, bool raises = false);
 
 extern const Operator volume, average, quantile;
 
