@@ -51,10 +51,10 @@ void TableFiles::add(const CaseResult& result) {
 
 std::vector<TableFile> TableFiles::files() const {
   std::vector<std::string> names(saved_.begin(), saved_.end());
-  for (const Entry& entry : entries_) names.push_back(entry.file.label);
+  for (const OpenTable& entry : entries_) names.push_back(entry.file.label);
   const std::vector<std::string> stems = folderNames(names);
   std::vector<TableFile> named;
-  for (const Entry& entry : entries_) {
+  for (const OpenTable& entry : entries_) {
     TableFile file = entry.file;
     file.path = pathOfStem(stems[saved_.size() + named.size()]);
     if (file.path != tablePath(file.label)) {

@@ -43,7 +43,7 @@ class TableFiles {
  private:
   using Key = std::tuple<std::string, std::vector<std::string>, std::size_t>;
 
-  struct Entry {
+  struct OpenTable {
     TableFile file;
     std::size_t firstCase = 0;
     std::size_t lastCase = 0;
@@ -54,7 +54,7 @@ class TableFiles {
   std::vector<Sweep> sweeps_;
   std::vector<SweepPoint> points_;
   std::map<Key, std::size_t> places_;
-  std::vector<Entry> entries_;
+  std::vector<OpenTable> entries_;
   std::size_t cases_ = 0;
   /// The CSV files that a case named like the folder has saved there, without their extension.
   std::set<std::string> saved_;

@@ -54,7 +54,7 @@ std::pair<double, double> slopeAndIntercept(const DicomSlice& slice) {
 
 }  // namespace
 
-DicomPixels::Storage::Storage(const DicomFile& file)
+DicomPixels::PixelFormat::PixelFormat(const DicomFile& file)
     : isFloat(file.has(tag::floatPixels) || file.has(tag::doublePixels)),
       isSigned(file.word(tag::pixelRepresentation) == 1),
       samples(file.word(tag::samplesPerPixel, 1)),
@@ -70,7 +70,7 @@ DicomPixels::Storage::Storage(const DicomFile& file)
   }
 }
 
-VoxelType DicomPixels::Storage::type() const {
+VoxelType DicomPixels::PixelFormat::type() const {
   using enum VoxelType;
   if (isFloat) return bits == 32 ? float32 : float64;
   return bits <= 8 ? (isSigned ? int8 : uint8) : bits == 16 ? (isSigned ? int16 : uint16) : (isSigned ? int32 : uint32);
@@ -79,7 +79,7 @@ VoxelType DicomPixels::Storage::type() const {
 DicomPixels::DicomPixels(const DicomStack& stack) : stack_(stack), storage_(*stack.file) {
   for (const DicomSlice& slice : stack.slices) {
     const DicomFile& file = *slice.file;
-    if (Storage(file) != storage_) refuse("{} and {} differ in their type of pixel", stack.file->name, file.name);
+    if (PixelFormat(file) != storage_) refuse("{} and {} differ in their type of pixel", stack.file->name, file.name);
     scaled_ |= slopeAndIntercept(slice) != std::pair(1.0, 0.0) || !file.items(tag::modalityTables).empty();
   }
 }

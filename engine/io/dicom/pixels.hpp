@@ -20,9 +20,9 @@ class DicomPixels {
 
  private:
   /// How a file stores its pixels.
-  struct Storage {
-    explicit Storage(const DicomFile& file);
-    bool operator==(const Storage&) const = default;
+  struct PixelFormat {
+    explicit PixelFormat(const DicomFile& file);
+    bool operator==(const PixelFormat&) const = default;
 
     bool hasPalette() const { return colours == "PALETTE COLOR"; }
     VoxelType type() const;
@@ -38,7 +38,7 @@ class DicomPixels {
   void convert(const DicomSlice& slice, std::span<T> samples, bool isYbr, Room voxels) const;
 
   const DicomStack& stack_;
-  Storage storage_;
+  PixelFormat storage_;
   bool scaled_ = false;
 };
 

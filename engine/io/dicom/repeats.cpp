@@ -11,7 +11,7 @@ namespace {
 
 /// An element that can tell apart slices at one position.
 struct Distinction {
-  enum Kind {
+  enum Meaning {
     /// The same for all the slices of a volume.
     label,
     /// A label with an entry for each frame of the file.
@@ -21,7 +21,7 @@ struct Distinction {
   };
 
   DicomTag tag;
-  Kind kind;
+  Meaning kind;
   /// Empty for those of time.
   Bytes name;
 };

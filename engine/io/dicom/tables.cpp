@@ -49,7 +49,7 @@ class PaletteSegments {
   }
 
  private:
-  enum Opcode { list, line, repeat };
+  enum SegmentType { list, line, repeat };
 
   [[noreturn]] static void refuseSegments() { refuse("its segmented palette is truncated or damaged"); }
 

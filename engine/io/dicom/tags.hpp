@@ -6,15 +6,15 @@ namespace voxql::io {
 
 struct DicomTag {
   /// How its values are stored, which a file with implicit representations does not say.
-  enum Form { decimals, text, uint16, uint32, float32, float64, bytes, items };
+  enum ValueForm { decimals, text, uint16, uint32, float32, float64, bytes, items };
 
   std::uint32_t code;
-  Form form;
+  ValueForm form;
 };
 
 namespace tag {
 
-using enum DicomTag::Form;
+using enum DicomTag::ValueForm;
 
 // What a file is.
 constexpr DicomTag storageClass{0x00020002, text};

@@ -22,11 +22,11 @@ Reach operator+(Reach a, Reach b) { return {a.steps + b.steps, a.millimetres + b
 Reach wider(Reach a, Reach b) { return {std::max(a.steps, b.steps), std::max(a.millimetres, b.millimetres)}; }
 
 /// What a window must hold: the boxes of these masks, and a margin around them.
-struct Room {
+struct Leeway {
   std::set<NodeId> masks;
   Reach margin;
 
-  void include(const Room& other) {
+  void include(const Leeway& other) {
     masks.insert(other.masks.begin(), other.masks.end());
     margin = wider(margin, other.margin);
   }
@@ -34,7 +34,7 @@ struct Room {
 
 /// A mask is `outside` everywhere beyond `extent` from its room's boxes, and right all over a window with that room.
 struct Confinement {
-  Room room;
+  Leeway room;
   Reach extent;
   bool outside = false;
 };
@@ -48,7 +48,7 @@ struct Fate {
   /// Whether computing it takes more than logic on masks.
   bool isCostly = false;
   /// On a window with that room, it is right but for so far from the edge.
-  Room room;
+  Leeway room;
   Reach spoilt;
   std::optional<Confinement> confinement;
 };
@@ -62,12 +62,12 @@ class WindowMaker {
     if (std::ranges::none_of(body, [this](Term part) { return loop_.isRegion(part); })) return loop_.term();
     for (const Term part : body) {
       fates_[part.id] = analyse(part);
-      const Room* const room = roomToLeave(part);
+      const Leeway* const room = roomToLeave(part);
       if (room == nullptr || (windows_.size() == mostWindows && !windows_.contains(room->masks))) continue;
       windows_[room->masks].room.include(*room);
     }
     return loop_.rebuilt([this](Term part, Term copy) {
-      const Room* const room = roomToLeave(part);
+      const Leeway* const room = roomToLeave(part);
       if (room != nullptr && windows_.contains(room->masks)) {
         const std::optional<Confinement>& confinement = fates_.at(part.id).confinement;
         copy = onWindow(part, windows_.at(room->masks));
@@ -79,8 +79,8 @@ class WindowMaker {
   }
 
  private:
-  struct Window {
-    Room room;
+  struct OpenWindow {
+    Leeway room;
     std::optional<Term> box;
     Successors computed;
   };
@@ -115,14 +115,14 @@ class WindowMaker {
   }
 
   /// Regions' boxes are all found at once; any other costs a pass, and one that does not vary is often large.
-  std::size_t priceOf(const Room& room) {
+  std::size_t priceOf(const Leeway& room) {
     std::size_t price = 0;
     for (const NodeId mask : room.masks)
       price += loop_.isRegion(termOf(mask)) ? 0 : loop_.varies(termOf(mask)) ? 1 : 2 * mostBoxes;
     return price;
   }
 
-  bool suits(const Room& room) const {
+  bool suits(const Leeway& room) const {
     return room.masks.size() <= mostBoxes &&
            std::ranges::any_of(room.masks, [this](NodeId id) { return loop_.varies(termOf(id)); });
   }
@@ -205,11 +205,11 @@ class WindowMaker {
   }
 
   /// Null unless the whole grid's value can be had from a window, and that is likely to pay.
-  const Room* roomToLeave(Term part) {
+  const Leeway* roomToLeave(Term part) {
     const Fate& fate = fates_.at(part.id);
-    const Room* const room = fate.confinement          ? &fate.confinement->room
-                             : liesOnGrid(part.kind()) ? nullptr
-                                                       : &fate.room;
+    const Leeway* const room = fate.confinement          ? &fate.confinement->room
+                               : liesOnGrid(part.kind()) ? nullptr
+                                                         : &fate.room;
     return fate.isComputed && room != nullptr && suits(*room) && (fate.isCostly || priceOf(*room) == 0) ? room
                                                                                                         : nullptr;
   }
@@ -224,7 +224,7 @@ class WindowMaker {
     return gather(ends);
   }
 
-  Term boxFor(const Room& room, Term part) {
+  Term boxFor(const Leeway& room, Term part) {
     std::vector<Term> operands;
     for (const double spacing : termOf(*room.masks.begin()).grid().spacing) {
       operands.push_back(part.literal(room.margin.steps + std::ceil(room.margin.millimetres / spacing) + 1));
@@ -233,7 +233,7 @@ class WindowMaker {
     return boxAround(operands);
   }
 
-  Term onWindow(Term root, Window& window) {
+  Term onWindow(Term root, OpenWindow& window) {
     const Term box = window.box ? *window.box : window.box.emplace(boxFor(window.room, root));
     const auto isWanting = [&](Term part) {
       return (part == root || liesOnGrid(part.kind())) && fates_.at(part.id).isComputed &&
@@ -255,7 +255,7 @@ class WindowMaker {
 
   Loop loop_;
   std::unordered_map<NodeId, Fate> fates_;
-  std::map<std::set<NodeId>, Window> windows_;
+  std::map<std::set<NodeId>, OpenWindow> windows_;
   Successors whole_;
 };
 
