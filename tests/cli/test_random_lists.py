@@ -137,13 +137,14 @@ def programs(seed, count):
 
 
 @pytest.mark.parametrize(
-    "options", [["--no-optimize"], ["--no-optimize", "--memory-limit", "200k"], ["--repeat", "1"]], ids=" ".join
+    "options", [["--no-optimize"], ["--no-optimize", "--memory-limit", "30k"], ["--repeat", "1"]], ids=" ".join
 )
 def test_random_programs_give_what_python_does(voxql, write_nifti, options):
     write_nifti(voxql.folder / "series.nii", SERIES.astype("u1"))
     write_nifti(voxql.folder / "other.nii", OTHER.astype("i2"))
     # Fusion compiles a kernel for each new formula.
-    wanted = programs(1, 150 if "--no-optimize" in options else 25)
-    printed = voxql.prints(HEAD + "".join(f'print "{text}" {text}\n' for text in wanted), *options)
-    for text, value in wanted.items():
-        assert printed[text] == value, text
+    wanted = programs(1, 150 if "--no-optimize" in options else 60)
+    report = voxql.report(HEAD + "".join(f'print "{text}" {text}\n' for text in wanted), *options)
+    for printed, (text, value) in zip(report["prints"], wanted.items(), strict=True):
+        assert printed["value"] == value, text
+    assert (report["stats"]["bytes_spilled"] > 0) == ("--memory-limit" in options)

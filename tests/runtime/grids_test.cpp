@@ -62,7 +62,8 @@ TEST_CASE("a session's cache sees a changed frame, a moved grid and a changed nu
   checkChanged(80);
   options.images["scan"] = scanAt(grid, 3, 1);
   checkChanged(80);
-  for (const char* name : {"scan", "atlas", "series"}) options.images[name] = caching.upload(std::get<Image>(options.images[name]));
+  for (const char* name : {"scan", "atlas", "series"})
+    options.images[name] = caching.upload(std::get<Image>(options.images[name]));
   CHECK(printedBy(caching, options, 80) == last);
 }
 
@@ -70,6 +71,7 @@ TEST_CASE("lists and grids give the same values under a memory limit, and with n
   RunOptions options = threeInputs(Grid::volume(64, 40, 30));
   const std::vector<Value> roomy = printedBy(plainSession(), options, 85);
   Session tight({.memoryLimit = 1'600'000, .cacheResults = false});
+  CHECK(runOnScan(std::string("let level = 85") + acrossGrids, options, tight).stats.bytesSpilled > 0);
   CHECK(printedBy(tight, options, 85) == roomy);
   options.optimize = false;
   CHECK(printedBy(tight, options, 85) == roomy);
@@ -93,7 +95,8 @@ TEST_CASE("the points of a sweep may load files on several grids, but not as the
   const Result result = plainSession().run(R"(load first = "50" load m = "$WIDTH")" + uses, options);
   CHECK(result.prints.at(0).value == Value(108.0));
   CHECK(result.prints.at(1).value == Value(110.0));
-  CHECK_THROWS_WITH_AS(plainSession().run(R"(load m = "$WIDTH")" + uses, options), doctest::Contains("first load"), Error);
+  CHECK_THROWS_WITH_AS(plainSession().run(R"(load m = "$WIDTH")" + uses, options), doctest::Contains("first load"),
+                       Error);
 }
 
 }  // namespace voxql::test
