@@ -91,3 +91,11 @@ def test_a_case_that_it_measured_mirrored_is_computed_again(voxql, study):
     spec = f"{HERE}/mirrored.imgql"
     voxql("batch", spec, "--cases", "mirrored.csv", "--set", f"INPUTDIR={HERE}", "--out", "mirrored")
     assert rows_of(study / "mirrored")[0]["n"] == "6"
+
+
+def test_a_case_whose_file_it_misread_is_computed_again(voxql, study):
+    # The picture stores 240, and says that only four of its bits are significant.
+    assert rows_of(study / "misread")[0]["peak"] == "15"
+    spec = f"{HERE}/misread.imgql"
+    voxql("batch", spec, "--cases", "misread.csv", "--set", f"INPUTDIR={HERE}", "--out", "misread")
+    assert rows_of(study / "misread")[0]["peak"] == "240"

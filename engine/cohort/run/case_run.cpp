@@ -188,6 +188,9 @@ std::string CaseRun::keyOf(const Case& item) const {
   }
   for (const CaseInput& input : result_.inputs) {
     hash.addField(input.path).addField(input.sha256).addField(input.contentSha256);
+    // The first release misread some files of the other formats, so its rows for them must not fit.
+    const std::string name = lowerCase(input.path);
+    if (!name.ends_with(".nii") && !name.ends_with(".nii.gz")) hash.addField("second reading");
   }
   return hash.hex();
 }
