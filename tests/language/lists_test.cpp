@@ -47,7 +47,9 @@ TEST_CASE("the words and names of lists may be defined, and the library keeps it
 }
 
 TEST_CASE("lists and loops may lie 64 deep, and no deeper") {
-  const auto lists = [](std::size_t depth) { return "print \"\" " + repeated("[", depth) + "1" + repeated("]", depth); };
+  const auto lists = [](std::size_t depth) {
+    return "print \"\" " + repeated("[", depth) + "1" + repeated("]", depth);
+  };
   CHECK(failure(lists(64)) == "no error");
   checkHolds(failure(lists(65)), "past the limit of 64");
 

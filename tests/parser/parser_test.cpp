@@ -35,7 +35,7 @@ std::string tree(const std::string& expression) {
   for (const Expression& node : syntax.expressions) {
     std::string arguments;
     for (const ExpressionId argument : syntax.argumentsOf(node)) arguments += " " + trees.at(argument);
-    const std::string token = headOf(node, text);
+    std::string token = headOf(node, text);
     trees.push_back(arguments.empty() ? token : "(" + token + arguments.append(")"));
   }
   REQUIRE(syntax.commands.size() == 1);

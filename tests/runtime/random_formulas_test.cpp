@@ -64,7 +64,7 @@ class FormulaDrawer {
   std::string draw(char type) {
     std::string body;
     for (const char letter : oneOf(patterns.at(type))) body += operandFor(letter, body);
-    const std::string name = fmt::format("v{}", count_++);
+    std::string name = fmt::format("v{}", count_++);
     if (type == 'P') {
       text += fmt::format("print \"{}\" {}\n", name, body);
       return name;

@@ -27,8 +27,8 @@ TEST_CASE("a summary of numbers has its stated value for none, and for NaN") {
     std::string name;
     double ofSome, ofNone, withNaN;
   };
-  const Summary summaries[] = {{"sum", 40, 0, NAN},      {"avg", 5, NAN, NAN}, {"std", 2, NAN, NAN},
-                               {"median", 4.5, NAN, NAN}, {"min", 2, NAN, 1},   {"max", 9, NAN, 7},
+  const Summary summaries[] = {{"sum", 40, 0, NAN},       {"avg", 5, NAN, NAN},  {"std", 2, NAN, NAN},
+                               {"median", 4.5, NAN, NAN}, {"min", 2, NAN, 1},    {"max", 9, NAN, 7},
                                {"argmin", 3, NAN, 2},     {"argmax", 1, NAN, 1}, {"length", 8, 0, 5}};
   Trial trial(Grid::plane(1, 1));
   for (const Summary& summary : summaries) {

@@ -112,7 +112,8 @@ TEST_CASE("a power that float32 holds is exact, and a square is the product") {
 
 TEST_CASE("maths on numbers is the same when constant, when printed and when it feeds a kernel") {
   const Grid grid = Grid::plane(3, 1);
-  const double values[] = {0.0, -0.0, 1e-310, 0.3, -0.3, 1, -2, 2.5, -3.5, 710, 1e300, infinite, -infinite, notANumber};
+  const double values[] = {0.0, -0.0, 1e-310, 0.3,   -0.3,     1,         -2,
+                           2.5, -3.5, 710,    1e300, HUGE_VAL, -HUGE_VAL, std::nan("")};
   for (const bool optimize : {true, false}) {
     Trial trial(grid);
     trial.bindMask("a", {0, 1, 0});
