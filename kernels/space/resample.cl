@@ -20,27 +20,40 @@ INLINE int8 whole_of(const long8 places) { return convert_int8(places >> 32); }
 typedef VOXEL Source;
 typedef float8 Result;
 
-// The voxels on either side of each place, with the edge repeated, and the weight of the second.
+// The voxel at or before each place, and the weight of the next. Past an edge that is 0, which repeats the edge.
 typedef struct {
   uint8 low, high;
   float8 weight;
 } Span;
 
 INLINE Span span_of(const long8 places, const uint length, const uint stride) {
-  const int8 whole = whole_of(places), last = (int)length - 1;
-  const Span span = {as_uint8(clamp(whole, (int8)0, last)) * stride, as_uint8(clamp(whole + 1, (int8)0, last)) * stride,
-                     convert_float8(convert_int8(places >> 8) & 0xffffff) * 0x1p-24f};
+  const int8 whole = whole_of(places), last = (int)length - 1, hasNext = (whole >= 0) & (whole < last);
+  const uint8 low = as_uint8(whole < 0 ? (int8)0 : whole < last ? whole : last) * stride;
+  const Span span = {low, low + (as_uint8(hasNext) & stride),
+                     convert_float8(convert_int8(places >> 8) & 0xffffff & hasNext) * 0x1p-24f};
   return span;
 }
 
 // A voxel that is met exactly, or that equals its neighbour, keeps its value even if that is infinite.
 INLINE float8 blend(const float8 low, const float8 high, const float8 weight) {
-  return select(low + weight * (high - low), low, (weight == 0) | (low == high));
+  return (weight == 0) | (low == high) ? low : low + weight * (high - low);
 }
 
+// A CPU loads two neighbours as one. The second may be padding, but then has no weight.
+#if CPU_SHAPE
+typedef struct __attribute__((packed)) {
+  JOIN(VOXEL, 2) voxels;
+} Pair;
+#define pair_at(voxel) ((global const Pair*)(source + (voxel)))->voxels
+#else
+#define pair_at(voxel) vload2(0, source + (voxel))
+#endif
+
 INLINE float8 blend_row(global const Source* restrict source, const uint8 row, const Span x) {
-  const uint8 low = row + x.low, high = row + x.high;
-  return blend(GATHER(float, source, low), GATHER(float, source, high), x.weight);
+  const uint8 at = row + x.low;
+  const float16 pairs = convert_float16((JOIN(VOXEL, 16))(pair_at(at.s0), pair_at(at.s1), pair_at(at.s2), pair_at(at.s3),
+                                                          pair_at(at.s4), pair_at(at.s5), pair_at(at.s6), pair_at(at.s7)));
+  return blend(pairs.even, pairs.odd, x.weight);
 }
 
 INLINE float8 blend_slice(global const Source* restrict source, const uint8 slice, const Span x, const Span y) {
