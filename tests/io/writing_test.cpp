@@ -217,7 +217,8 @@ TEST_CASE("a series is saved as the NIfTI file that it was, and in no other form
     CHECK(saved.substr(40, 12) == little<std::int16_t>({channels > 1 ? 5.0 : 4, 5, 4, 3, 2, channels}));
     CHECK(saved.substr(352) == stored(planesOf(sample.values, sample.channels), series.type()));
     for (const char* name : {"a.nrrd", "a.mha", "a.tif"}) {
-      checkNamesFileAndCause(errorOf([&] { writeImage(scratch / name, series); }), scratch / name, "series of 2");
+      checkNamesFileAndCause(errorOf([&] { writeImage(scratch / name, series); }), scratch / name,
+                             "a series of images can be saved only as NIfTI");
     }
   }
 }
