@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t wideGroup = 256;
 constexpr std::size_t stagingBytes = 2 << 20;
+constexpr std::size_t leastStagedRead = 16 << 10;
 
 /// In the units of `--memory-limit`, rounded up.
 std::string describeBytes(std::uint64_t bytes) {
@@ -139,9 +140,14 @@ void Device::write(const Buffer& buffer, std::span<const std::byte> bytes) {
 void Device::read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset) {
   if (bytes.empty()) return;
   traffic_.bytesFromDevice += bytes.size();
-  requireSuccess(
-      driver_->queue.enqueueReadBuffer(cl::Buffer(buffer.memory(), true), CL_TRUE, offset, bytes.size(), bytes.data()),
-      "copy from the device");
+  // A table's column comes sooner by way of pinned memory. A few numbers do not.
+  const bool isStaged = driver_->pinned && bytes.size() >= leastStagedRead && bytes.size() <= stagingBytes &&
+                        !driver_->pinned->holds(bytes.data());
+  const std::shared_ptr<std::byte> staging = isStaged ? driver_->pinned->take(stagingBytes) : nullptr;
+  requireSuccess(driver_->queue.enqueueReadBuffer(cl::Buffer(buffer.memory(), true), CL_TRUE, offset, bytes.size(),
+                                                  staging ? staging.get() : bytes.data()),
+                 "copy from the device");
+  if (staging) std::memcpy(bytes.data(), staging.get(), bytes.size());
 }
 
 void Device::enqueue(const Kernel& kernel, std::span<const Argument> arguments, LaunchRecord record) {

@@ -32,8 +32,8 @@ inline std::optional<Reach> radiusInSteps(Term term) {
 
 /// The operands of a measurement of one region, in terms that are the same for every region.
 struct RegionSplit {
-  /// A region is where `map` has one of the `keys`.
-  Term keys, map;
+  /// A region is where `map` has one of the `keys`, which ops::slotsOf has numbered.
+  Term keys, slots, map;
   /// What the operands are inside the region.
   Term mask;
   std::optional<Term> image;

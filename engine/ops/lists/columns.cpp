@@ -30,19 +30,17 @@ static Column listRange(const Call& call) {
   const double first = isDecimal ? std::round(from * scale) : from,
                stride = isDecimal ? std::round(step * scale) : step;
   const double divisor = isDecimal ? scale : 1;
-  const auto valueAt = [&](std::size_t index) { return (first + static_cast<double>(index) * stride) / divisor; };
+  const auto valueAt = [&](std::size_t index) {
+    const double scaled = first + static_cast<double>(index) * stride;
+    return divisor == 1 ? scaled : scaled / divisor;
+  };
   // The quotient is only near the length.
   auto length = static_cast<std::size_t>(std::fmax((to - from) / step - 2, 0));
   const auto isShort = [&](std::size_t index) { return step > 0 ? valueAt(index) < to : valueAt(index) > to; };
   while (length > 0 && !isShort(length - 1)) --length;
   while (length <= limits::items && isShort(length)) ++length;
   std::vector<double> values(length);
-  if (divisor == 1) {
-    // In a form that the compiler makes vector code of.
-    for (int index = 0; index < static_cast<int>(length); ++index) values[index] = first + index * stride;
-  } else {
-    for (std::size_t index = 0; index < length; ++index) values[index] = valueAt(index);
-  }
+  for (std::size_t index = 0; index < length; ++index) values[index] = valueAt(index);
   return columnOf(std::move(values));
 }
 

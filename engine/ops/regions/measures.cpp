@@ -12,9 +12,9 @@ namespace {
 
 /// The image is missing where the values are indices along an axis, and the last three where nothing lies outside.
 constexpr Signature ofRegions =
-    "(ks: numbers, voxels: members, q: number, axis: number, u: image, outerVoxels: members, v: image) -> numbers";
+    "(slots: numbers, voxels: members, q: number, axis: number, u: image, outerVoxels: members, v: image) -> numbers";
 enum MeasureOperand : std::uint8_t {
-  theKeys,
+  theSlots,
   theVoxels,
   theShare,
   theAxis,
@@ -28,7 +28,7 @@ bool hasOutside(const Call& call) { return call.operands.size() > theOuterMask; 
 
 /// Launches a kernel that starts with the SAMPLE_PARAMETERS of kernels/regions/samples.cl.
 Column measureSamples(const Call& call, const Kernel& kernel, std::initializer_list<Argument> arguments) {
-  const RegionSlots regions(call[theKeys].list());
+  const RegionSlots regions(call[theSlots].list());
   const auto field = [&call](std::size_t index) { return index < call.operands.size() ? Field(call[index]) : Field(); };
   const auto encoding = [&call](const Field& image) {
     return std::array{image.buffer ? static_cast<std::uint32_t>(sizeOf(image.storage)) : 0U,
@@ -87,7 +87,7 @@ Operator measure(std::string_view name, Column (*giveList)(const Call&)) {
 
 const Operator volumesOfRegions{
     .names = "volumes",
-    .signature = "(ks: numbers, voxels: members) -> numbers",
+    .signature = "(slots: numbers, voxels: members) -> numbers",
     .topic = Topic::internal,
     .help = "How many voxels each region has.",
     .lower = toList(
@@ -122,20 +122,20 @@ std::vector<double> readNumbers(Queue& queue, const Buffer& buffer) {
 Term measureRegions(const Operator& measure, Term measurement, const RegionSplit& split) {
   const Term image = split.image.value();
   const auto axis = std::ranges::find(indexImages, image.node().op) - indexImages.begin();
-  std::vector operands{split.keys, members(split.keys, split.map, split.mask),
+  std::vector operands{split.slots, members(split.slots, split.map, split.mask),
                        measurement.node().operands.size() > 2 ? measurement[2] : image.literal(0.0),
                        image.literal(static_cast<double>(axis))};
   if (axis == std::ssize(indexImages) || split.outerMask) operands.push_back(image);
   if (split.outerMask) {
     operands.insert(operands.end(),
-                    {members(split.keys, split.map, *split.outerMask), split.outerImage.value(), *split.outerMask});
+                    {members(split.slots, split.map, *split.outerMask), split.outerImage.value(), *split.outerMask});
   }
   return measure(operands);
 }
 
 std::optional<Term> volumesForRegions(Term, const RegionSplit& split) {
   const auto volumesIn = [&split](Term mask) {
-    return volumesOfRegions(split.keys, members(split.keys, split.map, mask));
+    return volumesOfRegions(split.slots, members(split.slots, split.map, mask));
   };
   if (!split.outerMask) return volumesIn(split.mask);
   const Term elsewhere =
@@ -144,10 +144,11 @@ std::optional<Term> volumesForRegions(Term, const RegionSplit& split) {
 }
 
 std::vector<Term> boxesOfRegions(Term keys, Term map) {
-  const Term voxels = members(keys, map, filledMask(map, true));
+  const Term slots = slotsOf(keys), voxels = members(slots, map, filledMask(map, true));
   std::vector<Term> ends;
   for (const Operator* const end : {&leastOfRegions, &greatestOfRegions}) {
-    for (const double axis : {0.0, 1.0, 2.0}) ends.push_back((*end)(keys, voxels, map.literal(0.0), map.literal(axis)));
+    for (const double axis : {0.0, 1.0, 2.0})
+      ends.push_back((*end)(slots, voxels, map.literal(0.0), map.literal(axis)));
   }
   return ends;
 }

@@ -7,11 +7,27 @@ namespace {
 
 bool isLabel(double key) { return key >= 0 && key < 0x1p32 && key == std::floor(key); }
 
-/// Every measurement asks, so it has no branch.
-bool countsUp(const std::vector<double>& keys) {
-  std::uint64_t gaps = 0;
-  for (std::size_t at = 1; at < keys.size(); ++at) gaps |= std::bit_cast<std::uint64_t>(keys[at] - keys[at - 1] - 1);
-  return gaps == 0;
+Column numberRegions(const Call& call) {
+  const std::vector<double>& keys = call[0].list();
+  const auto isGap = [](double key, double next) { return next != key + 1; };
+  if (keys.empty()) return columnOf({0, 1});
+  if (isLabel(keys.front()) && isLabel(keys.back()) && std::ranges::adjacent_find(keys, isGap) == keys.end()) {
+    return columnOf({static_cast<double>(keys.size()), keys.front()});
+  }
+  std::vector<double> labels;
+  std::ranges::copy_if(keys, std::back_inserter(labels), isLabel);
+  if (!std::ranges::is_sorted(labels)) std::ranges::sort(labels);
+  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
+  std::vector<double> slots{static_cast<double>(labels.size()), labels.empty() ? 1 : labels.front()};
+  slots.insert(slots.end(), labels.begin(), labels.end());
+  const bool areInPlace = keys == labels;
+  for (std::size_t key = 0; key < keys.size(); ++key) {
+    const auto found = areInPlace           ? labels.begin() + static_cast<std::ptrdiff_t>(key)
+                       : isLabel(keys[key]) ? std::ranges::lower_bound(labels, keys[key])
+                                            : labels.end();
+    slots.push_back(static_cast<double>(found - labels.begin()));
+  }
+  return columnOf(std::move(slots));
 }
 
 Buffer onDevice(Queue& queue, const std::vector<std::uint32_t>& words) {
@@ -37,26 +53,21 @@ Field spreadValues(const Call& call) {
 
 }  // namespace
 
-RegionSlots::RegionSlots(const std::vector<double>& keys) : labelCount_(static_cast<std::uint32_t>(keys.size())) {
-  if (keys.empty()) return;
-  if (isLabel(keys.front()) && isLabel(keys.back()) && countsUp(keys)) {
-    firstLabel_ = static_cast<std::uint32_t>(keys.front());
-    return;
-  }
-  for (const double key : keys) {
-    if (isLabel(key)) labels_.push_back(static_cast<std::uint32_t>(key));
-  }
-  if (!std::ranges::is_sorted(labels_)) std::ranges::sort(labels_);
-  labels_.erase(std::unique(labels_.begin(), labels_.end()), labels_.end());
-  labelCount_ = static_cast<std::uint32_t>(labels_.size());
-  if (labelCount_ > 0) firstLabel_ = labels_.front();
-  for (const double key : keys) {
-    const bool isInPlace = slots_.size() < labelCount_ && labels_[slots_.size()] == key;
-    const auto found = isInPlace      ? labels_.begin() + std::ssize(slots_)
-                       : isLabel(key) ? std::ranges::lower_bound(labels_, key)
-                                      : labels_.end();
-    slots_.push_back(static_cast<std::uint32_t>(found - labels_.begin()));
-  }
+const Operator slotsOf{
+    .names = "slots",
+    .signature = "(ks: numbers) -> numbers",
+    .topic = Topic::internal,
+    .help = "A place for each region that the keys name.",
+    .lower = toList(numberRegions),
+};
+
+RegionSlots::RegionSlots(std::span<const double> slots) {
+  if (slots.size() < 2) return;
+  labelCount_ = static_cast<std::uint32_t>(slots[0]);
+  firstLabel_ = static_cast<std::uint32_t>(slots[1]);
+  if (slots.size() == 2) return;
+  labels_ = slots.subspan(2, labelCount_);
+  slots_ = slots.subspan(2 + labelCount_);
 }
 
 Column RegionSlots::byKey(std::vector<double> values) const {
@@ -65,13 +76,14 @@ Column RegionSlots::byKey(std::vector<double> values) const {
     return columnOf(std::move(values));
   }
   std::vector<double> ordered(slots_.size());
-  std::ranges::transform(slots_, ordered.begin(), [&values](std::uint32_t slot) { return values[slot]; });
+  std::ranges::transform(slots_, ordered.begin(),
+                         [&values](double slot) { return values[static_cast<std::size_t>(slot)]; });
   return columnOf(std::move(ordered));
 }
 
 void RegionSlots::launch(const Call& call, std::string_view kernel, std::size_t groups, const Buffer& map,
                          const Buffer& mask, std::initializer_list<Argument> arguments) const {
-  if (!table_ && !labels_.empty()) table_ = onDevice(call.queue, labels_);
+  if (!table_ && !labels_.empty()) table_ = onDevice(call.queue, {labels_.begin(), labels_.end()});
   const std::array slots{firstLabel_, labelCount_, table_ ? 1U : 0U, map ? 1U : 0U};
   std::vector<Argument> all{call.layout, slots, table_, map, mask};
   all.insert(all.end(), arguments);
@@ -91,7 +103,7 @@ Buffer RegionSlots::gather(const Call& call, const Buffer& map, const Buffer& ma
 
 const Operator members{
     .names = "members",
-    .signature = "(ks: numbers, L: labels, a: mask) -> members",
+    .signature = "(slots: numbers, L: labels, a: mask) -> members",
     .topic = Topic::internal,
     .help = "The voxels of a that have each label.",
     .lower =
@@ -110,8 +122,8 @@ static Operator spreading(const Signature& signature) {
   };
 }
 
-const Operator spreadToMask = spreading("(ks: numbers, L: labels, a: mask, values: numbers) -> mask");
-const Operator spreadToImage = spreading("(ks: numbers, L: labels, a: mask, values: numbers) -> image");
-const Operator spreadToLabels = spreading("(ks: numbers, L: labels, a: mask, values: numbers) -> labels");
+const Operator spreadToMask = spreading("(slots: numbers, L: labels, a: mask, values: numbers) -> mask");
+const Operator spreadToImage = spreading("(slots: numbers, L: labels, a: mask, values: numbers) -> image");
+const Operator spreadToLabels = spreading("(slots: numbers, L: labels, a: mask, values: numbers) -> labels");
 
 }  // namespace voxql::ops

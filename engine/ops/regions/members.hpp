@@ -4,15 +4,20 @@
 
 namespace voxql::ops {
 
-/// The regions that a list of keys names. Each distinct label has a slot, in rising order, and after them comes an
-/// empty slot for the keys that are no label.
+/// Numbers the regions that a list of keys names. Each distinct label has a slot, in rising order, and after them comes
+/// an empty slot for the keys that are no label. Its result is the count of labels and the first; and unless the keys
+/// are labels that follow one another, each label and each key's slot.
+extern const Operator slotsOf;
+
+/// A view of that result.
 class RegionSlots {
  public:
-  explicit RegionSlots(const std::vector<double>& keys);
+  /// One region, where there are too few numbers.
+  explicit RegionSlots(std::span<const double> slots = {});
 
   /// With the empty one.
   std::uint32_t count() const { return labelCount_ + 1; }
-  std::uint32_t slotOf(std::size_t key) const { return slots_.empty() ? static_cast<std::uint32_t>(key) : slots_[key]; }
+  std::size_t slotOf(std::size_t key) const { return slots_.empty() ? key : static_cast<std::size_t>(slots_[key]); }
   /// From a value for each slot to one for each key.
   Column byKey(std::vector<double> values) const;
 
@@ -23,9 +28,8 @@ class RegionSlots {
               std::initializer_list<Argument> arguments) const;
 
  private:
-  std::uint32_t firstLabel_ = 1, labelCount_ = 0;
-  /// Both are empty where the keys are labels that follow one another.
-  std::vector<std::uint32_t> labels_, slots_;
+  std::uint32_t labelCount_ = 1, firstLabel_ = 1;
+  std::span<const double> labels_, slots_;
   mutable Buffer table_;
 };
 

@@ -19,7 +19,7 @@ void findDiameters(const Call& call, const RegionSlots& regions, std::uint32_t s
 
 const Operator diametersOfRegions{
     .names = "diameters",
-    .signature = "(ks: numbers, L: labels, a: mask) -> numbers",
+    .signature = "(slots: numbers, L: labels, a: mask) -> numbers",
     .topic = Topic::internal,
     .help = "That of the voxels of a with each label.",
     .lower = toList(
@@ -52,10 +52,10 @@ const Operator diameter{
     .locality = {.within = {0}},
     .forRegions =
         [](Term, const RegionSplit& split) {
-          return split.outerMask ? std::nullopt : std::optional(diametersOfRegions(split.keys, split.map, split.mask));
+          return split.outerMask ? std::nullopt : std::optional(diametersOfRegions(split.slots, split.map, split.mask));
         },
     .lower = [](const Call& call) -> Field {
-      findDiameters(call, RegionSlots({1}), 1, {}, call[0].buffer, call.numbers, call.resultSlot);
+      findDiameters(call, RegionSlots(), 1, {}, call[0].buffer, call.numbers, call.resultSlot);
       return {};
     },
 };

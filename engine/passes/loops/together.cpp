@@ -57,7 +57,7 @@ class RegionsTogether {
     const std::optional<Term> values =
         std::ranges::count(parts, loop_.term()[1]) == 0 ? loop_.valuesAtOnce(number) : std::nullopt;
     if (!values) return std::nullopt;
-    return spreadToImage(loop_.valuesOf(region[1]).value(), region[0], filledMask(region, true), *values);
+    return spreadToImage(slotsOf(loop_.valuesOf(region[1]).value()), region[0], filledMask(region, true), *values);
   }
 
   /// What a formula is inside the region or outside it, unless that still varies.
@@ -95,7 +95,8 @@ class RegionsTogether {
     }
     const std::optional<Term> inner = side(mask.value(), region, true), outer = side(mask.value(), region, false);
     if (!inner || !outer) return std::nullopt;
-    RegionSplit split{loop_.valuesOf(region[1]).value(), region[0], *inner};
+    const Term keys = loop_.valuesOf(region[1]).value();
+    RegionSplit split{keys, slotsOf(keys), region[0], *inner};
     if (filling(*outer) != 0) split.outerMask = outer;
     if (image && !(split.image = side(*image, region, true))) return std::nullopt;
     if (image && split.outerMask && !(split.outerImage = side(*image, region, false))) return std::nullopt;
@@ -125,7 +126,7 @@ class RegionsTogether {
       const std::optional<Term> inner = side(mask, region, true), outer = side(mask, region, false),
                                 values = loop_.valuesOf(value);
       if (!inner || !outer || filling(*outer) != 0 || !values) continue;
-      const Term result = spread(loop_.valuesOf(region[1]).value(), region[0], *inner, *values);
+      const Term result = spread(slotsOf(loop_.valuesOf(region[1]).value()), region[0], *inner, *values);
       // With no turn, an error in the body does not count.
       return pick(loop_.term()[0], loop_.term()[2][0], result);
     }
