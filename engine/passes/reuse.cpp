@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "ops/leaves.hpp"
+#include "ops/voxelwise/voxelwise.hpp"
 #include "passes/passes.hpp"
 
 namespace voxql {
@@ -30,7 +31,9 @@ std::string passes::reuse(Plan& plan, const PlanContext& context) {
   std::size_t recalled = 0;
   for (NodeId id = plan.graph.size(); id-- > 0;) {
     if (!needed[id]) continue;
-    if (const auto found = plan.graph[id].variables.empty() ? context.earlier->recall(plan.keys[id]) : std::nullopt) {
+    // A fill stays a number in the formulas that read it, which may lie on a window of its grid.
+    const bool mayRecall = plan.graph[id].variables.empty() && !ops::isFill(plan.graph[id]);
+    if (const auto found = mayRecall ? context.earlier->recall(plan.keys[id]) : std::nullopt) {
       plan.graph.replace(id, numberIn(*found) ? ops::literal : ops::cached, *found);
       ++recalled;
     }

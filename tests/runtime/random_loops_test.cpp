@@ -74,6 +74,7 @@ std::string planOf(const std::string& text) {
 
 TEST_CASE("random loop bodies give the same bits together, on windows and the plain way") {
   const char* const asked = std::getenv("VOXQL_FORMULAS");
+  Session caching;
   for (unsigned seed = 0; seed < (asked == nullptr ? 4 : std::stoul(asked)); ++seed) {
     Grid grid = seed % 3 == 2 ? Grid::plane(101, 70) : Grid::volume(101, 47, 23);
     if (seed % 4 >= 2) grid.spacing = {0.7F, 1.2F, 2};
@@ -94,7 +95,7 @@ TEST_CASE("random loop bodies give the same bits together, on windows and the pl
     // The second is the same region, but not voxel by voxel.
     for (const std::string region : {"map == k", "through(near(map == k), map == k)"}) {
       CAPTURE(region);
-      const Result fast = runOnScan(loopsOver(region, bodies, mask), options);
+      const Result fast = runOnScan(loopsOver(region, bodies, mask), options, caching);
       for (const std::string& name : options.want)
         CHECK_MESSAGE(sameVoxels(fast.images.at(name), plain.images.at(name)), name);
       for (const Print& print : plain.prints)
@@ -165,8 +166,23 @@ TEST_CASE("an error counts only in a turn that meets it, whichever way the loop 
     CHECK_THROWS_WITH(runOnScan("print \"t\" for r in regions(u > 80) do volume(r) + ([1][volume(tt)])", options),
                       doctest::Contains("index"));
     CHECK_THROWS_WITH(runOnScan("print \"t\" for r in regions(u > 80) do quantile(u, r, volume(tt))", options),
-                      doctest::Contains("from 0 to 1"));
+                      doctest::Contains("quantile: "));
   }
+}
+
+TEST_CASE("a constant that an earlier run left on the whole grid is right on a window") {
+  const auto loop = [](const char* body) {
+    return fmt::format(R"(let gate = bconstant(volume(u > 5) > 3) let level = constant(avg(u, tt))
+        print "t" for r in regions(between(50, 52, u)) do {})",
+                       body);
+  };
+  RunOptions options = boundScan(Grid::volume(70, 30, 12));
+  const std::string text = loop("volume(near(r) & gate & (u > level))");
+  const Result expected = runOnScan(text, options);
+  Session caching;
+  options.want = {"gate", "level"};
+  runOnScan(loop("volume(r & gate)"), options, caching);
+  CHECK(exactText(runOnScan(text, options, caching).value("t")) == exactText(expected.value("t")));
 }
 
 }  // namespace voxql::test

@@ -10,10 +10,9 @@ extern const Operator fillImage, overlay, xIndex, yIndex, zIndex;
 inline constexpr std::array indexImages{&xIndex, &yIndex, &zIndex};
 extern const Operator add, subtract, multiply, divide, abs, equal;
 
-/// The constant at every voxel of a fillMask or a fillImage.
-inline std::optional<double> filling(Term term) {
-  return term.is(fillMask) || term.is(fillImage) ? term[0].constant() : std::nullopt;
-}
+inline bool isFill(const Application& node) { return node.is(fillMask) || node.is(fillImage); }
+/// The constant at every voxel of a fill.
+inline std::optional<double> filling(Term term) { return isFill(term.node()) ? term[0].constant() : std::nullopt; }
 inline bool isPositiveZero(std::optional<double> value) { return value && *value == 0 && !std::signbit(*value); }
 inline Term filledMask(Term beside, bool full) { return fillMask(beside.literal(full)); }
 inline Term negation(Term mask) { return mask.is(maskNot) ? mask[0] : maskNot(mask); }

@@ -86,7 +86,6 @@ class WindowMaker {
   };
 
   Term termOf(NodeId id) const { return {loop_.term().graph, id}; }
-  static bool isFill(Term term) { return term.is(fillMask) || term.is(fillImage); }
 
   static Fate cropped(Term term) {
     Fate fate{.isBarred = term.kind() != ValueKind::mask && !isValued(term.kind())};
@@ -106,8 +105,8 @@ class WindowMaker {
   static bool isOnInnerWindow(Term term) {
     while (!term.is(crop)) {
       const std::vector<Term> operands = term.operands();
-      const auto next =
-          std::ranges::find_if(operands, [](Term operand) { return liesOnGrid(operand.kind()) && !isFill(operand); });
+      const auto next = std::ranges::find_if(
+          operands, [](Term operand) { return liesOnGrid(operand.kind()) && !isFill(operand.node()); });
       if (term.node().op->spansGrids || term.node().op->binds > 0 || next == operands.end()) return false;
       term = *next;
     }
@@ -172,7 +171,7 @@ class WindowMaker {
     Fate fate{.isComputed = true, .isCostly = roleOf(part.node()) == Role::opaque};
     bool readsField = false;
     for (const Term operand : part.operands()) {
-      if (!liesOnGrid(operand.kind()) || isFill(operand)) continue;
+      if (!liesOnGrid(operand.kind()) || isFill(operand.node())) continue;
       const Fate given = fateOf(operand);
       if (given.isBarred) return part.is(paste) ? cropped(part) : Fate{true};
       readsField = true;
@@ -243,7 +242,8 @@ class WindowMaker {
       std::vector<Term> operands = part.operands();
       for (Term& operand : operands) {
         // A formula has its constants written into it.
-        const bool staysWhole = !liesOnGrid(operand.kind()) || (isFill(operand) && roleOf(part.node()) != Role::opaque);
+        const bool staysWhole =
+            !liesOnGrid(operand.kind()) || (isFill(operand.node()) && roleOf(part.node()) != Role::opaque);
         operand = staysWhole                             ? whole(operand)
                   : window.computed.contains(operand.id) ? window.computed.at(operand.id)
                                                          : crop(whole(operand), box);
