@@ -1,5 +1,7 @@
 // Where a region is only combined voxel by voxel with other images, the formula is one image inside every region and
 // another outside. So all regions are measured or painted before the loop, which is left to look the values up.
+#include <map>
+
 #include "ops/lists/lists.hpp"
 #include "ops/regions/labels.hpp"
 #include "ops/regions/members.hpp"
@@ -8,6 +10,8 @@
 
 namespace voxql::ops {
 namespace {
+
+constexpr std::size_t mostRegions = 4;
 
 class RegionsTogether {
  public:
@@ -41,10 +45,20 @@ class RegionsTogether {
  private:
   /// The first few that it reads voxel by voxel.
   std::vector<Term> regionsIn(Term reader) {
-    std::vector<Term> regions =
-        loop_.partsUnder(reader, [&](Term part) { return part == reader || isVoxelwise(part); });
-    std::erase_if(regions, [this](Term part) { return !loop_.isRegion(part); });
-    if (regions.size() > 4) regions.erase(regions.begin() + 4, regions.end());
+    const auto isNew = [&](Term part) {
+      return (part == reader || isVoxelwise(part)) && !regionsIn_.contains(part.id);
+    };
+    for (const Term part : loop_.partsUnder(reader, isNew)) {
+      std::set<NodeId> found;
+      if (loop_.isRegion(part)) found.insert(part.id);
+      for (const Term operand : part.operands()) {
+        if (isVoxelwise(operand)) found.merge(std::set(regionsIn_[operand.id]));
+      }
+      while (found.size() > mostRegions) found.erase(std::prev(found.end()));
+      regionsIn_[part.id] = std::move(found);
+    }
+    std::vector<Term> regions;
+    for (const NodeId id : regionsIn_[reader.id]) regions.push_back({reader.graph, id});
     return regions;
   }
 
@@ -62,8 +76,9 @@ class RegionsTogether {
 
   /// What a formula is inside the region or outside it, unless that still varies.
   std::optional<Term> side(Term formula, Term region, bool inside) {
-    Successors successors;
-    for (const Term part : loop_.partsUnder(formula, isVoxelwise)) {
+    Successors& successors = sides_[{region.id, inside}];
+    const auto isNew = [&](Term part) { return isVoxelwise(part) && !successors.contains(part.id); };
+    for (const Term part : loop_.partsUnder(formula, isNew)) {
       std::vector<Term> operands = part.operands();
       const Term copy = loop_.copyOf(part, operands);
       const bool takesImages = part.is(fillImage) || part.node().op->lower.code.onHost != nullptr;
@@ -100,6 +115,7 @@ class RegionsTogether {
     if (filling(*outer) != 0) split.outerMask = outer;
     if (image && !(split.image = side(*image, region, true))) return std::nullopt;
     if (image && split.outerMask && !(split.outerImage = side(*image, region, false))) return std::nullopt;
+    loop_.standAt(measurement);
     return measurement.node().op->forRegions(measurement, split);
   }
 
@@ -136,6 +152,9 @@ class RegionsTogether {
   Loop loop_;
   /// By the node that stands for a measurement.
   Successors keyOf_;
+  /// Kept because each measurement in a chain reads all the formulas before it.
+  std::unordered_map<NodeId, std::set<NodeId>> regionsIn_;
+  std::map<std::pair<NodeId, bool>, Successors> sides_;
 };
 
 }  // namespace
