@@ -15,7 +15,7 @@ using test::repeated;
 namespace {
 
 std::string headOf(const Expression& node, const std::string& text) {
-  const std::string token(node.token.in(text));
+  std::string token(node.token.in(text));
   switch (node.kind) {
     case Construct::let: return "let:" + token;
     case Construct::loop: return "for:" + token;
