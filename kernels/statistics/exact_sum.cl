@@ -13,6 +13,8 @@
 // Powers of two, so that they divide a group.
 #define TALLY_WORDS 16
 #define TALLY_WORDS_WITH_SQUARES 32
+// For a kernel that is built with SQUARES as 0 or 1.
+#define WORDS (SQUARES ? TALLY_WORDS_WITH_SQUARES : TALLY_WORDS)
 
 // amount * 2^(place % 32), as what it adds to word place / 32 and the two after it. Each piece is within 2^31 of 0, so
 // a word has room for all of an image's.

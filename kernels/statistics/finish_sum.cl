@@ -1,26 +1,31 @@
 #include "statistics/exact_sum.cl"
 
-// One group. Joins `count` tallies of `words` words.
-KERNEL finish_sum(global const long* restrict partials, const uint count, const uint words, const uint dividesByCount,
-                  const uint ofSquares, global double* numbers, const uint out) {
-  // Each of these sums stays with one word of the tally.
-  local long shared[GROUP > TALLY_WORDS_WITH_SQUARES ? GROUP : TALLY_WORDS_WITH_SQUARES];
-  const uint sums = max((uint)GROUP, words);
-  FOR_EACH_IN_GROUP(first, sums) {
+// A GPU waits once for so many loads, where their number is fixed.
+#define LOADS (CPU_SHAPE ? 1 : 36)
+// Each of these sums stays with one word of the tally.
+#define SUMS (GROUP > WORDS ? GROUP : WORDS)
+
+// One group. Joins `count` tallies.
+KERNEL finish_sum(global const long* restrict partials, const uint count, const uint dividesByCount,
+                  global double* numbers, const uint out) {
+  local long shared[SUMS];
+  FOR_EACH_IN_GROUP(first, SUMS) {
     long total = 0;
-#pragma unroll 8
-    for (uint i = first; i < count * words; i += sums) total += partials[i];
+    for (uint block = first; block < count * WORDS; block += LOADS * SUMS) {
+#pragma unroll
+      for (uint i = 0; i < LOADS; ++i) total += block + i * SUMS < count * WORDS ? partials[block + i * SUMS] : 0;
+    }
     shared[first] = total;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  FOR_EACH_IN_GROUP(word, words) {
+  FOR_EACH_IN_GROUP(word, WORDS) {
     long total = 0;
-    for (uint i = word; i < sums; i += words) total += shared[i];
+    for (uint i = word; i < SUMS; i += WORDS) total += shared[i];
     shared[word] = total;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (get_local_id(0) > 0) return;
   long tally[TALLY_WORDS_WITH_SQUARES];
-  for (uint word = 0; word < words; ++word) tally[word] = shared[word];
-  numbers[out] = ofSquares ? tally_deviation(tally) : tally_sum(tally, dividesByCount);
+  for (uint word = 0; word < WORDS; ++word) tally[word] = shared[word];
+  numbers[out] = SQUARES ? tally_deviation(tally) : tally_sum(tally, dividesByCount);
 }

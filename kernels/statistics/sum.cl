@@ -5,7 +5,6 @@
 #include "statistics/exact_sum.cl"
 #include "lib/voxel_formula.cl"
 
-#define WORDS (SQUARES ? TALLY_WORDS_WITH_SQUARES : TALLY_WORDS)
 #define DIGIT_BITS 22
 #define HIGHEST_PLACE 231
 // Octets that a window's totals have room for.

@@ -3,14 +3,15 @@
 
 namespace voxql::ops {
 
+static const char* squaresOption(bool withSquares) { return withSquares ? "-DSQUARES=1" : "-DSQUARES=0"; }
+
 PartialTallies partialTallies(const Call& call, const BoundFormula& chain, bool withSquares) {
   const std::uint32_t words = withSquares ? 32 : 16;
   // One group reads every tally, so a GPU gets half its usual number.
   const std::size_t usual = call.queue.fewGroupsFor(call.layout.octets());
   const auto groups = static_cast<std::uint32_t>(call.queue.capabilities().cpuShape ? usual : (usual + 1) / 2);
   const Buffer partials = call.queue.allocate(sizeof(std::int64_t) * groups * words);
-  call.launchWith(chain, {"statistics/sum", "sum_voxels", withSquares ? "-DSQUARES=1" : "-DSQUARES=0"}, groups,
-                  {call.layout, partials});
+  call.launchWith(chain, {"statistics/sum", "sum_voxels", squaresOption(withSquares)}, groups, {call.layout, partials});
   return {partials, groups, words};
 }
 
@@ -18,9 +19,8 @@ PartialTallies partialTallies(const Call& call, const BoundFormula& chain, bool 
 template <bool DividesByCount, bool OfSquares>
 static Field sumOf(const Call& call) {
   const auto [partials, count, words] = partialTallies(call, call.formula, OfSquares);
-  call.queue.launch(
-      {"statistics/finish_sum", "finish_sum"}, 1,
-      {partials, count, words, std::uint32_t{DividesByCount}, std::uint32_t{OfSquares}, call.numbers, call.resultSlot});
+  call.queue.launch({"statistics/finish_sum", "finish_sum", squaresOption(OfSquares)}, 1,
+                    {partials, count, std::uint32_t{DividesByCount}, call.numbers, call.resultSlot});
   return {};
 }
 
