@@ -14,5 +14,6 @@ refuses_to_compile(operator_without_lowering
 refuses_to_compile(operator_without_help
   [[const Operator op{.names = "op", .signature = "() -> mask", .topic = Topic::logic, .lower = noLaunches()};]]
   "error: .*Required")
-# Clang 14 leaves a consteval constructor to the program's start where the conversion is implicit.
-refuses_to_compile(malformed_signature [[const Signature signature("(a: maks) -> mask");]] "error: .*constant expression")
+# Outside a function, clang 14 leaves a consteval constructor that fails to the program's start.
+refuses_to_compile(malformed_signature [[void use() { const Signature signature = "(a: maks) -> mask"; }]]
+  "error: .*constant expression")
