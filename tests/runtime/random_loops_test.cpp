@@ -165,8 +165,10 @@ TEST_CASE("an error counts only in a turn that meets it, whichever way the loop 
     CHECK(result.number("inner") == 0);
     CHECK_THROWS_WITH(runOnScan("print \"t\" for r in regions(u > 80) do volume(r) + ([1][volume(tt)])", options),
                       doctest::Contains("index"));
-    CHECK_THROWS_WITH(runOnScan("print \"t\" for r in regions(u > 80) do quantile(u, r, volume(tt))", options),
-                      doctest::Contains("quantile: "));
+    for (const char* const words : {"quantile: ", "from 0 to 1"}) {
+      CHECK_THROWS_WITH(runOnScan("print \"t\" for r in regions(u > 80) do quantile(u, r, volume(tt))", options),
+                        doctest::Contains(words));
+    }
   }
 }
 
