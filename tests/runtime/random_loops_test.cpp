@@ -179,7 +179,8 @@ TEST_CASE("a constant that an earlier run left on the whole grid is right on a w
                        body);
   };
   RunOptions options = boundScan(Grid::volume(70, 30, 12));
-  const std::string text = loop("volume(near(r) & gate & (u > level))");
+  // Each constant meets the region directly, or its formula would be computed whole and cropped.
+  const std::string text = loop("volume(near(r) & gate) + volume(mask(u, near(r)) > level)");
   const Result expected = runOnScan(text, options);
   Session caching;
   options.want = {"gate", "level"};
