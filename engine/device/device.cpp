@@ -25,7 +25,7 @@ std::string describeBytes(std::uint64_t bytes) {
 }
 
 Capabilities capabilitiesOf(const FoundDevice& device, std::uint64_t memoryLimit) {
-  const std::string_view forced = environment("VOXQL_KERNEL_SHAPE");
+  const std::string_view forced = environment("VOXQL_KERNEL_SHAPE"), chains = environment("VOXQL_CHAINS");
   const bool wanted = forced == "gpu" || (forced != "cpu" && device.info.type != "cpu");
   const bool wide = wanted && device.handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>() >= wideGroup;
   const std::string extensions = device.handle.getInfo<CL_DEVICE_EXTENSIONS>();
@@ -37,7 +37,8 @@ Capabilities capabilitiesOf(const FoundDevice& device, std::uint64_t memoryLimit
           .largestBuffer = device.handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
           .memoryLimit = std::min(memoryLimit > 0 ? memoryLimit : UINT64_MAX, device.info.memoryBytes),
           .atomics64 = extensions.find("cl_khr_int64_extended_atomics") != std::string::npos &&
-                       environment("VOXQL_NO_ATOMICS64").empty()};
+                       environment("VOXQL_NO_ATOMICS64").empty(),
+          .compilesChains = chains.empty() ? std::nullopt : std::optional(chains == "compiled")};
 }
 
 std::string buildOptions(const FoundDevice& device, const Capabilities& capabilities) {
@@ -194,6 +195,17 @@ void Device::inParts(std::uint64_t parts, const std::function<void(Part)>& enque
 void Device::finish() {
   queuedLaunches_ = queuedWork_ = 0;
   requireSuccess(driver_->queue.finish(), "finish its work");
+}
+
+bool Device::wouldCompile(const Kernel& kernel, std::uint64_t work) {
+  const std::uint64_t workOfCompiling = std::uint64_t{capabilities_.computeUnits} << 31;
+  return driver_->programs.isAtHand(kernel) || driver_->programs.workDoneWithout(kernel) + work >= workOfCompiling;
+}
+
+bool Device::choosesToCompile(const Kernel& kernel, std::uint64_t work) {
+  if (wouldCompile(kernel, work)) return true;
+  driver_->programs.workDoneWithout(kernel) += work;
+  return false;
 }
 
 void Device::expect(const Kernel& kernel) { driver_->programs.expect(kernel); }

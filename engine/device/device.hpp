@@ -57,7 +57,9 @@ class Device final : public Queue {
   /// `checkpoint` is called between launches, with the queue drained often enough for it to stop long work by throwing.
   void setCheckpoint(std::function<void()> checkpoint) { checkpoint_ = std::move(checkpoint); }
 
-  /// Notes a kernel for buildExpected(), which builds their programs side by side. `between` may throw to stop.
+  /// Whether the kernel is at hand, or doing without it will have cost as much as compiling it, after `work` more.
+  bool wouldCompile(const Kernel& kernel, std::uint64_t work);
+  /// Notes a kernel for buildExpected(), which builds them together. `between` may throw to stop.
   void expect(const Kernel& kernel);
   void buildExpected(const std::function<void()>& between);
   std::uint64_t programsCompiled() const;
@@ -69,6 +71,7 @@ class Device final : public Queue {
  private:
   Buffer obtain(std::size_t bytes) override;
   void enqueue(const Kernel& kernel, std::span<const Argument> arguments, LaunchRecord record) override;
+  bool choosesToCompile(const Kernel& kernel, std::uint64_t work) override;
   /// Waits for the work once there is much.
   void pace(std::uint64_t work) override;
   void drain();

@@ -10,12 +10,12 @@
 
 namespace voxql {
 
-/// A kernel in a file of kernels/. Kernels that differ only in `name` share a program.
+/// A kernel in a file of kernels/.
 struct Kernel {
   /// Without ".cl".
   std::string_view file;
   std::string_view name;
-  /// Compiler options such as "-DVOXEL=short". Never a size or a number from the specification.
+  /// Such as "-DVOXEL=short -DLEAST". Never a size or a number from the specification.
   std::string defines;
   /// Stands where the file says `#include "generated"`.
   std::string_view generated;

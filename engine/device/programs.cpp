@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <sstream>
 #include <thread>
 #include <utility>
 
@@ -11,6 +11,7 @@
 #include "core/system/address_space.hpp"
 #include "core/tasks.hpp"
 #include "device/binary_cache.hpp"
+#include "device/bundling.hpp"
 #include "device/discovery.hpp"
 #include "voxql/error.hpp"
 
@@ -19,6 +20,22 @@ namespace {
 
 /// Of address space. PoCL's compiler takes 120 MiB and keeps it, and PoCL measures a binary in a block of 256 MiB.
 constexpr std::uint64_t firstCompileBytes = 416 << 20, compileBytes = 304 << 20, loadBytes = 8 << 20;
+/// A program is loaded whole, and a run can be stopped only between two.
+constexpr std::size_t mostKernelsInProgram = 12;
+
+std::string hashOf(std::string_view text) { return fmt::format("{:016x}", std::hash<std::string_view>()(text)); }
+
+/// "-DA=1 -DB" as the lines that define A and B.
+std::string asDirectives(const std::string& defines) {
+  std::istringstream options(defines);
+  std::string lines;
+  for (std::string option; options >> option;) {
+    const std::size_t sign = option.find('=');
+    lines += fmt::format("#define {} {}\n", option.substr(0, sign).substr(2),
+                         sign == std::string::npos ? "1" : option.substr(sign + 1));
+  }
+  return lines;
+}
 
 }  // namespace
 
@@ -47,75 +64,110 @@ std::string Programs::withIncludes(std::string_view file, const Kernel& kernel, 
   return source.append(*rest);
 }
 
-Programs::Compilation& Programs::entryFor(const Kernel& kernel) {
-  lookup_.assign(kernel.file).append("\n").append(std::to_string(kernel.group)).append(kernel.defines);
-  lookup_.append("\n").append(kernel.generated);
+Programs::Entry& Programs::entryFor(const Kernel& kernel) {
+  lookup_.assign(kernel.file).append(" ").append(kernel.name).append(" ").append(std::to_string(kernel.group));
+  lookup_.append(kernel.defines).append("\n").append(kernel.generated);
   if (const auto found = entries_.find(lookup_); found != entries_.end()) return found->second;
   std::set<std::string> included;
-  const std::string common = withIncludes("lib/common.cl", kernel, included);
-  Compilation entry{common + withIncludes(std::string(kernel.file) + ".cl", kernel, included),
-                    fmt::format("{} -DGROUP={} {}", options_, kernel.group, kernel.defines)};
+  Entry entry{asDirectives(fmt::format("-DGROUP={} {}", kernel.group, kernel.defines)), std::string(kernel.name)};
+  entry.source += withIncludes("lib/common.cl", kernel, included);
+  entry.source += withIncludes(std::string(kernel.file) + ".cl", kernel, included);
+  entry.key = fmt::format("{}\n{}\n{}\n{}", identity_, options_, entry.name, entry.source);
+  entry.suffix = "_" + hashOf(entry.key);
   return entries_.emplace(lookup_, std::move(entry)).first->second;
 }
 
-bool Programs::buildFromCache(Compilation& entry, const std::string& key) const {
-  const std::optional<std::string> binary = findBinary(key);
-  if (!binary) return false;
+const std::string& Programs::programKeyOf(Entry& entry) {
+  if (!entry.programKey) entry.programKey = findBinary(entry.key).value_or("");
+  return *entry.programKey;
+}
+
+bool Programs::isAtHand(const Kernel& kernel) {
+  Entry& entry = entryFor(kernel);
+  return entry.kernel() != nullptr || std::ranges::count(expected_, &entry) > 0 || !programKeyOf(entry).empty();
+}
+
+cl::Program Programs::load(const std::string& programKey) const {
+  const std::optional<std::string> binary = findBinary(programKey);
+  if (!binary) return {};
   if (isPocl_) requireRoomForPocl(false);
   const Reservation room(loadBytes, "loading a kernel");
   cl_int status = CL_SUCCESS;
-  cl::Program program(context_, {device_}, {{binary->begin(), binary->end()}}, nullptr, &status);
-  if (status != CL_SUCCESS || program.build({device_}, entry.options.c_str()) != CL_SUCCESS) return false;
-  entry.program = std::move(program);
-  return true;
+  const cl::Program program(context_, {device_}, {{binary->begin(), binary->end()}}, nullptr, &status);
+  return status == CL_SUCCESS && program.build({device_}, options_.c_str()) == CL_SUCCESS ? program : cl::Program();
 }
 
-void Programs::build(Compilation& entry) {
-  const std::string key = fmt::format("{}\n{}\n{}", identity_, entry.options, entry.source);
-  if (buildFromCache(entry, key)) return;
+void Programs::compile(Entries entries) {
+  std::string source;
+  for (const Entry* entry : entries) source += isolateKernel(entry->source, entry->name, entry->suffix);
   if (isPocl_) requireRoomForPocl(true);
   const Reservation room(compiled_ == 0 ? firstCompileBytes : compileBytes, "compiling a kernel");
-  auto program = created<cl::Program>("create a program", context_, entry.source, false);
-  if (const cl_int status = program.build({device_}, entry.options.c_str()); status != CL_SUCCESS) {
+  const auto program = created<cl::Program>("create a program", context_, source, false);
+  if (const cl_int status = program.build({device_}, options_.c_str()); status != CL_SUCCESS) {
     throw Error(fmt::format("the OpenCL driver could not build a kernel (error {})", status), {},
                 program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
   }
   ++compiled_;
   const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
   if (!binaries.empty() && !binaries[0].empty()) {
-    storeBinary(key, {reinterpret_cast<const char*>(binaries[0].data()), binaries[0].size()});
+    const std::string programKey = "program " + hashOf(source);
+    storeBinary(programKey, {reinterpret_cast<const char*>(binaries[0].data()), binaries[0].size()});
+    for (const Entry* entry : entries) storeBinary(entry->key, programKey);
   }
-  entry.program = std::move(program);
+  for (Entry* entry : entries) {
+    entry->kernel =
+        created<cl::Kernel>("create the kernel " + entry->name, program, (entry->name + entry->suffix).c_str());
+  }
 }
 
 cl::Kernel& Programs::get(const Kernel& kernel) {
-  Compilation& entry = entryFor(kernel);
-  if (const auto found = entry.kernels.find(kernel.name); found != entry.kernels.end()) return found->second;
-  if (entry.program() == nullptr) buildAll(std::array{&entry}, [] {});
-  const std::string name(kernel.name);
-  return entry.kernels[name] = created<cl::Kernel>("create the kernel " + name, entry.program, name.c_str());
+  Entry& entry = entryFor(kernel);
+  if (entry.kernel() == nullptr) buildAll({&entry}, [] {});
+  return entry.kernel;
 }
 
 void Programs::expect(const Kernel& kernel) {
-  Compilation& entry = entryFor(kernel);
-  if (entry.program() == nullptr && std::ranges::find(expected_, &entry) == expected_.end())
-    expected_.push_back(&entry);
+  Entry& entry = entryFor(kernel);
+  if (entry.kernel() == nullptr && std::ranges::find(expected_, &entry) == expected_.end()) expected_.push_back(&entry);
 }
 
 void Programs::buildExpected(const std::function<void()>& between) { buildAll(std::exchange(expected_, {}), between); }
 
-void Programs::buildAll(std::span<Compilation* const> work, const std::function<void()>& between) {
-  if (work.empty()) return;
-  const std::uint64_t compiledBefore = compiled_;
+void Programs::shareOut(std::size_t count, const std::function<void(std::size_t)>& task,
+                        const std::function<void()>& between) const {
   const std::uint64_t affordable = 1 + addressSpaceLeft().value_or(UINT64_MAX) / (4 * firstCompileBytes);
-  const auto buildOne = [&, caller = std::this_thread::get_id()](std::size_t index) {
-    if (work[index]->program() == nullptr) build(*work[index]);
+  const auto runOne = [&, caller = std::this_thread::get_id()](std::size_t index) {
+    task(index);
     if (std::this_thread::get_id() == caller) between();
   };
-  // Oclgrind's compiler is not thread-safe.
-  const std::size_t mostThreads = isOclgrind(device_) ? 1 : 8;
-  forEachInParallel(work.size(), buildOne, std::min<std::size_t>({affordable, threadCount(), mostThreads}));
-  if (compiled_ > compiledBefore) trimKernelCaches();
+  // PoCL's compiler takes turns with itself, and Oclgrind's is not thread-safe.
+  const std::size_t mostThreads = isPocl_ || isOclgrind(device_) ? 1 : 8;
+  forEachInParallel(count, runOne, std::min<std::size_t>({affordable, threadCount(), mostThreads}));
+}
+
+void Programs::buildAll(std::vector<Entry*> work, const std::function<void()>& between) {
+  if (work.empty()) return;
+  std::erase_if(loaded_, [](const auto& program) { return program.second() == nullptr; });
+  std::vector<std::pair<const std::string, cl::Program>*> unloaded;
+  for (Entry* entry : work) {
+    if (programKeyOf(*entry).empty()) continue;
+    if (const auto [place, isNew] = loaded_.try_emplace(programKeyOf(*entry)); isNew) unloaded.push_back(&*place);
+  }
+  shareOut(
+      unloaded.size(), [&](std::size_t index) { unloaded[index]->second = load(unloaded[index]->first); }, between);
+  std::erase_if(work, [this](Entry* entry) {
+    const auto found = loaded_.find(programKeyOf(*entry));
+    if (entry->kernel() == nullptr && found != loaded_.end() && found->second() != nullptr)
+      entry->kernel = cl::Kernel(found->second, (entry->name + entry->suffix).c_str());
+    return entry->kernel() != nullptr;
+  });
+  if (work.empty()) return;
+
+  const std::size_t programs = (work.size() + mostKernelsInProgram - 1) / mostKernelsInProgram;
+  const auto startOf = [&](std::size_t program) { return work.data() + work.size() * program / programs; };
+  shareOut(
+      programs, [&](std::size_t program) { compile({startOf(program), startOf(program + 1)}); }, between);
+  trimKernelCaches();
 }
 
 }  // namespace voxql

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -16,7 +17,8 @@ namespace voxql {
 /// The files of kernels/.
 EmbeddedFiles kernelFiles();
 
-/// One device's programs: in memory, else from the disk cache, else from source.
+/// One device's kernels: in memory, else from the disk cache, else from source. A driver's cost is by the program, so
+/// the kernels that a run lacks are compiled together. The cache on disk names the program that holds each.
 class Programs {
  public:
   Programs(cl::Context context, const FoundDevice& device, std::string options, EmbeddedFiles extraFiles);
@@ -25,23 +27,36 @@ class Programs {
   cl::Kernel& get(const Kernel& kernel);
   /// Notes a kernel for buildExpected().
   void expect(const Kernel& kernel);
-  /// Builds the programs noted so far, side by side. `between` runs on this thread, and may throw to stop.
+  /// Builds the kernels noted so far. `between` runs on this thread, and may throw to stop.
   void buildExpected(const std::function<void()>& between);
+  /// Whether it is built, on disk or expected.
+  bool isAtHand(const Kernel& kernel);
+  /// A total that the caller keeps for each kernel.
+  std::uint64_t& workDoneWithout(const Kernel& kernel) { return entryFor(kernel).workDoneWithout; }
 
   std::uint64_t compiled() const { return compiled_; }
 
  private:
-  struct Compilation {
-    std::string source;
-    std::string options;
-    cl::Program program;
-    std::map<std::string, cl::Kernel, std::less<>> kernels;
+  struct Entry {
+    std::string source, name;
+    /// Its key on disk, and the end of its name in a program, which stands for the key.
+    std::string key, suffix;
+    /// That of its program, or empty, once the disk was asked.
+    std::optional<std::string> programKey;
+    cl::Kernel kernel;
+    std::uint64_t workDoneWithout = 0;
   };
+  using Entries = std::span<Entry* const>;
 
-  Compilation& entryFor(const Kernel& kernel);
-  void build(Compilation& entry);
-  void buildAll(std::span<Compilation* const> work, const std::function<void()>& between);
-  bool buildFromCache(Compilation& entry, const std::string& key) const;
+  Entry& entryFor(const Kernel& kernel);
+  static const std::string& programKeyOf(Entry& entry);
+  void buildAll(std::vector<Entry*> work, const std::function<void()>& between);
+  /// Calls `task` for each index, on as many threads as the driver and the address space allow.
+  void shareOut(std::size_t count, const std::function<void(std::size_t)>& task,
+                const std::function<void()>& between) const;
+  /// Null if the disk lacks it.
+  cl::Program load(const std::string& programKey) const;
+  void compile(Entries entries);
   /// The text of a kernel file, with each `#include` put in place unless it is among `included` already.
   std::string withIncludes(std::string_view file, const Kernel& kernel, std::set<std::string>& included) const;
 
@@ -51,8 +66,9 @@ class Programs {
   std::string options_;
   EmbeddedFiles extraFiles_;
   bool isPocl_;
-  std::unordered_map<std::string, Compilation> entries_;
-  std::vector<Compilation*> expected_;
+  std::unordered_map<std::string, Entry> entries_;
+  std::map<std::string, cl::Program> loaded_;
+  std::vector<Entry*> expected_;
   std::string lookup_;
   std::atomic<std::uint64_t> compiled_ = 0;
 };

@@ -50,6 +50,11 @@ void Queue::launchInParts(const Kernel& kernel, std::size_t groups, Workload wor
   if (parts == 1) pace(work.items * work.stepsEach / group);
 }
 
+bool Queue::isWorthCompiling(Kernel kernel, std::uint64_t work) {
+  kernel.group = capabilities().group;
+  return capabilities_.compilesChains ? *capabilities_.compilesChains : choosesToCompile(kernel, work);
+}
+
 std::size_t Queue::groupsFor(std::size_t count) const {
   const Capabilities& device = capabilities();
   // A CPU gets enough stretches to even out uneven work.

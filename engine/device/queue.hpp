@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +26,8 @@ struct Capabilities {
   std::uint64_t largestBuffer = 0, memoryLimit = 0;
   /// 64-bit atom_max. VOXQL_NO_ATOMICS64=1 turns it off, so that the other form can be tested.
   bool atomics64 = false;
+  /// Set by VOXQL_CHAINS=compiled|general, so that both ways to run a chain can be tested.
+  std::optional<bool> compilesChains;
 };
 
 /// A launch that was recorded or profiled.
@@ -65,6 +68,8 @@ class Queue {
                      std::initializer_list<Argument> arguments);
   /// Has `enqueue` do each of so many parts, with a chance to stop after each.
   virtual void inParts(std::uint64_t parts, const std::function<void(Part)>& enqueue) = 0;
+  /// For a kernel that a general one can stand in for, at a cost of `work` operations on a voxel.
+  bool isWorthCompiling(Kernel kernel, std::uint64_t work);
   /// Groups for a FOR_EACH over `count` things: on a GPU, one work-item for each.
   std::size_t groupsFor(std::size_t count) const;
   /// Groups that just fill the device, for a kernel that pays for each group, as a reduction does.
@@ -77,6 +82,7 @@ class Queue {
   virtual Buffer obtain(std::size_t bytes) = 0;
   /// The kernel's group is set, and so is all of the record but its name and times.
   virtual void enqueue(const Kernel& kernel, std::span<const Argument> arguments, LaunchRecord record) = 0;
+  virtual bool choosesToCompile(const Kernel& kernel, std::uint64_t work) = 0;
   /// Counts work that was enqueued, in bytes or steps.
   virtual void pace(std::uint64_t /*work*/) {}
 

@@ -20,6 +20,13 @@ Buffer Recorder::obtain(std::size_t bytes) {
   return {{nullptr, [this, capacity](_cl_mem*) { held_ -= capacity; }}, bytes, capacity};
 }
 
+bool Recorder::choosesToCompile(const Kernel& kernel, std::uint64_t work) {
+  if (device_.wouldCompile(kernel, work)) return true;
+  if (compilesInAdvance == 0) return false;
+  --compilesInAdvance;
+  return true;
+}
+
 void Recorder::enqueue(const Kernel& kernel, std::span<const Argument>, LaunchRecord record) {
   launches.emplace_back(std::move(record)).kernel = kernel.name;
   device_.expect(kernel);

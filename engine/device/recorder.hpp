@@ -22,10 +22,13 @@ class Recorder final : public Queue {
   std::vector<LaunchRecord> launches;
   /// Of the work that would be cut up, which is recorded whole.
   std::uint64_t parts = 0;
+  /// How many more kernels to compile before they have paid for it.
+  std::size_t compilesInAdvance = 0;
 
  private:
   Buffer obtain(std::size_t bytes) override;
   void enqueue(const Kernel& kernel, std::span<const Argument> arguments, LaunchRecord record) override;
+  bool choosesToCompile(const Kernel& kernel, std::uint64_t work) override;
 
   Device& device_;
   std::uint64_t held_ = 0, peak_ = 0;

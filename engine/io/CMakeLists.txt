@@ -10,12 +10,13 @@ find_package(pugixml REQUIRED GLOBAL)
 find_package(TIFF 4.5 REQUIRED GLOBAL)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(DICOM_CODECS REQUIRED IMPORTED_TARGET GLOBAL charls>=2.2 libopenjp2>=2.5)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal>=2.30)
 # GDCM's package reports at length on optional tools that Debian ships apart.
 set(CMAKE_MESSAGE_LOG_LEVEL WARNING)
 find_package(GDCM REQUIRED GLOBAL)
 
 target_link_libraries(voxql_io PRIVATE ${DEFLATE_LIBRARY} ZLIB::ZLIB BZip2::BZip2 JPEG::JPEG PNG::PNG TIFF::TIFF)
-target_link_libraries(voxql_io PRIVATE pugixml::pugixml nlohmann_json::nlohmann_json)
+target_link_libraries(voxql_io PRIVATE PkgConfig::ISAL pugixml::pugixml nlohmann_json::nlohmann_json)
 target_link_options(voxql_io INTERFACE LINKER:--as-needed)
 
 # Of GDCM, only its two builds of libjpeg are linked. Their headers cannot share a unit with another's.

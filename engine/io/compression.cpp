@@ -132,16 +132,4 @@ void bunzipInto(Room room, Bytes packed) {
   requireFilled(filled, room.size());
 }
 
-ByteBuffer gzip(Bytes header, Bytes voxels) {
-  ByteBuffer plain(header.size() + voxels.size());
-  std::ranges::copy(voxels, std::ranges::copy(header, plain.room().data()).out);
-  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
-      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  ByteBuffer packed(libdeflate_gzip_compress_bound(compressor.get(), plain.bytes().size()));
-  packed.shrink(libdeflate_gzip_compress(compressor.get(), plain.bytes().data(), plain.bytes().size(),
-                                         packed.room().data(), packed.room().size()));
-  return packed;
-}
-
 }  // namespace voxql::io

@@ -27,6 +27,4 @@ ByteBuffer inflateBare(Bytes packed);
 
 void bunzipInto(Room room, Bytes packed);
 
-ByteBuffer gzip(Bytes header, Bytes voxels);
-
 }  // namespace voxql::io

@@ -9,7 +9,6 @@
 #include "io/header_text.hpp"
 #include "io/nifti/nifti.hpp"
 #include "io/readers.hpp"
-#include "io/save_rules.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql {
@@ -130,10 +129,17 @@ LoadedImage readAndClean(const std::filesystem::path& path, ReadContext context)
 
 }  // namespace
 
-std::vector<std::filesystem::path> filesOfLoad(const std::filesystem::path& path) {
+LoadOutline outlineOfLoad(const std::filesystem::path& path) {
+  std::size_t imageBytes = 0;
   // Every reader has found its files by the time that it asks for memory.
-  const ImageAllocator stop = [](const Grid&, VoxelType, int) -> std::shared_ptr<std::byte> { throw Cancelled(); };
-  const std::function<void(const Image&)> stopSeries = [](const Image&) { throw Cancelled(); };
+  const ImageAllocator stop = [&](const Grid& grid, VoxelType type, int channels) -> std::shared_ptr<std::byte> {
+    imageBytes = grid.voxelCount() * channels * sizeOf(type);
+    throw Cancelled();
+  };
+  const std::function<void(const Image&)> stopSeries = [&](const Image& series) {
+    imageBytes = series.byteCount();
+    throw Cancelled();
+  };
   ReadContext context{stop, stopSeries};
   try {
     // A pipe would not give its image a second time.
@@ -141,7 +147,7 @@ std::vector<std::filesystem::path> filesOfLoad(const std::filesystem::path& path
   } catch (const std::exception&) {
     // The load itself reports any fault.
   }
-  return std::move(context.files);
+  return {std::move(context.files), imageBytes};
 }
 
 LoadedImage readImage(const std::filesystem::path& path, const ImageAllocator& allocate,

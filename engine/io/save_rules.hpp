@@ -17,7 +17,4 @@ void requireExact(const std::filesystem::path& path, VoxelType type);
 /// Throws Error unless the extension of `path` names a format that can be written.
 std::vector<std::filesystem::path> filesOfSave(const std::filesystem::path& path);
 
-/// The files that a load of `path` reads, found without decoding it. Of a damaged image, those that are known.
-std::vector<std::filesystem::path> filesOfLoad(const std::filesystem::path& path);
-
 }  // namespace voxql::io

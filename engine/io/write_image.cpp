@@ -6,7 +6,6 @@
 #include "core/grid.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
-#include "io/compression.hpp"
 #include "io/conversion.hpp"
 #include "io/save_rules.hpp"
 #include "io/writers.hpp"
@@ -92,12 +91,15 @@ void writeAs(const OutputFormat& format, const std::filesystem::path& path, cons
   if (format.encode != nullptr) return writeFileAtomically(path, format.encode(image));
   const std::string attached = format.header(image, "");
   const Image voxels = format.header == niftiHeaderFor ? inNiftiOrder(image) : image;
-  if (format.extension.ends_with(".gz")) return writeFileAtomically(path, gzip(attached, bytesOf(voxels)).bytes());
   std::vector<std::filesystem::path> files = filesOfSave(path);
   if (format.extension == ".img") std::swap(files[0], files[1]);
   const auto writeAsOne = [&] {
     StagedFile whole(files[0]);
-    for (const Bytes part : {Bytes(attached), bytesOf(voxels)}) whole.append(part);
+    if (format.extension.ends_with(".gz")) {
+      appendGzipped(whole, attached, bytesOf(voxels));
+    } else {
+      for (const Bytes part : {Bytes(attached), bytesOf(voxels)}) whole.append(part);
+    }
     whole.commit();
   };
   if (files.size() == 1) return writeAsOne();

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/atomic_file.hpp"
 #include "io/bytes.hpp"
 
 /// Each is given an image of a type and a number of channels that its format has.
@@ -14,6 +15,9 @@ std::string metaImageHeaderFor(const Image& image, Bytes dataFile);
 
 /// The same bytes, in the order in which NIfTI stores them.
 Image inNiftiOrder(const Image& image);
+
+/// Both as one gzip member, deflated on all cores. Its bytes do not depend on how many those are.
+void appendGzipped(StagedFile& file, Bytes header, Bytes voxels);
 
 std::string encodeTiff(const Image& image);
 std::string encodePng(const Image& image);

@@ -1,26 +1,38 @@
 #include "ops/call.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace voxql {
 
-void Call::launchWith(const BoundFormula& chain, Kernel kernel, std::size_t groups,
-                      std::initializer_list<Argument> arguments) const {
-  std::vector<Argument> all(arguments);
-  all.insert(all.end(), chain.arguments.begin(), chain.arguments.end());
-  kernel.generated = chain.source;
-  queue.launch(kernel, groups, all);
+static bool runsCompiled(const Call& call, const Chain& chain, const Kernel& kernel) {
+  // A CPU takes each instruction over a whole patch of words, which leaves a compiler little to gain.
+  if (chain.onWords && call.queue.capabilities().cpuShape) return false;
+  // Chains that only read are few, and smaller than the general one.
+  const auto computes = [](const ChainStep& step) { return step.code >= ChainStep::firstOperator; };
+  if (!chain.onWords && std::ranges::none_of(chain.code, computes)) return true;
+  return call.queue.isWorthCompiling(kernel, chain.code.size() * call.layout.paddedVoxels() / (chain.onWords ? 4 : 1));
 }
 
-BoundFormula Call::plainFormula(const Field& image, const Buffer& mask) const {
-  const auto sourceFor = [](Storage storage) {
-    return fmt::format("#define PLAIN_VOXEL {}\n#include \"lib/plain_formula.cl\"\n", openClName(storage));
-  };
-  using enum Storage;
-  static const std::array sources{sourceFor(uint8), sourceFor(int16), sourceFor(uint16), sourceFor(float32)};
-  return {sources.at(static_cast<std::size_t>(image.storage)), false, {image.buffer, mask}};
+void Call::launchWith(const BoundFormula& bound, Kernel kernel, std::size_t groups,
+                      std::initializer_list<Argument> arguments) const {
+  const Chain& chain = *bound.chain;
+  std::vector<Argument> all(arguments);
+  all.insert(all.end(), bound.buffers.begin(), bound.buffers.end());
+  kernel.generated = chain.source;
+  if (runsCompiled(*this, chain, kernel)) {
+    for (const std::uint32_t slot : bound.slots) all.emplace_back(slot);
+    return queue.launch(kernel, groups, all);
+  }
+  std::vector<ChainStep> code = chain.code;
+  for (ChainStep& step : code) {
+    if (!step.readsBuffer() && !bound.slots.empty()) step.place = bound.slots[step.place];
+  }
+  const Buffer instructions = queue.constant(std::as_bytes(std::span(code)));
+  all.resize(arguments.size() + 1 + Chain::mostBuffers, Buffer());
+  all.emplace_back(instructions);
+  all.emplace_back(static_cast<std::uint32_t>(code.size()));
+  kernel.generated = generalSourceFor(chain);
+  queue.launch(kernel, groups, all);
 }
 
 std::vector<std::uint32_t> readWords(Queue& queue, const Buffer& buffer, std::size_t count) {

@@ -7,17 +7,10 @@
 
 #include "core/space.hpp"
 #include "device/queue.hpp"
+#include "ops/chain.hpp"
 #include "ops/field.hpp"
 
 namespace voxql {
-
-/// A generated chain with the buffers and number slots that it reads; see kernels/lib/voxel_formula.cl.
-struct BoundFormula {
-  std::string_view source;
-  /// Whether it is for kernels/lib/word_formula.cl instead.
-  bool onWords = false;
-  std::vector<Argument> arguments;
-};
 
 /// The field of a mask or an image, unless Call::formula reads it; a list; or a number.
 struct Operand : Field {
@@ -62,12 +55,14 @@ struct Call {
   void launchInParts(const Kernel& kernel, Workload work, std::initializer_list<Argument> arguments) const {
     queue.launchInParts(kernel, queue.groupsFor(work.items), work, arguments);
   }
-  /// Launches a kernel whose last parameters are FORMULA_PARAMETERS.
-  void launchWith(const BoundFormula& chain, Kernel kernel, std::size_t groups,
+  /// Launches a kernel whose last parameters are FORMULA_PARAMETERS, compiled for the chain if that pays.
+  void launchWith(const BoundFormula& bound, Kernel kernel, std::size_t groups,
                   std::initializer_list<Argument> arguments) const;
 
   /// The formula that only reads an image and a mask.
-  BoundFormula plainFormula(const Field& image, const Buffer& mask) const;
+  BoundFormula plainFormula(const Field& image, const Buffer& mask) const {
+    return {&plainChain(image.storage), {image.buffer, mask}};
+  }
 };
 
 /// A kernel of kernels/lib/numbers.cl.

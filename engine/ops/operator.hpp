@@ -76,7 +76,7 @@ struct Operator {
   bool takesNegation = false;
   /// Applies its identities.
   Rule simplify = nullptr;
-  /// Splits off the work that other operators on the same operand need too.
+  /// Splits off the work that other operators on the same operands need too, such as a labelling or a box.
   Rule share = nullptr;
   Locality locality;
   RegionRule forRegions = nullptr;

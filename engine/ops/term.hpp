@@ -75,6 +75,7 @@ class TermGraph {
  public:
   virtual ~TermGraph() = default;
   virtual Application at(NodeId id) const = 0;
+  virtual bool variesInLoop(NodeId id) const = 0;
   /// Infers its type.
   virtual NodeId add(const Operator& op, std::span<const NodeId> operands, const Payload& payload) = 0;
   virtual const PlacedGrid& grid(GridId id) const = 0;

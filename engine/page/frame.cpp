@@ -120,12 +120,18 @@ std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const
   std::array<std::vector<std::size_t>, 3> stored;
   for (std::size_t axis = 0; axis < 3; ++axis) stored[axis].resize(size[axis]);
   withVoxelType(mask.image.type(), [&]<typename Voxel>(Voxel) {
-    const Voxel* voxel = mask.image.voxels<Voxel>().data();
-    forEachIn(size, [&](const Index3& at) {
-      if (static_cast<double>(*voxel) >= mask.threshold) {
-        for (std::size_t axis = 0; axis < 3; ++axis) ++stored[axis][at[axis]];
+    const std::vector<Voxel> blank(size[0] * channels);
+    forEachIn({1, size[1], size[2]}, [&](const Index3& at) {
+      const Voxel* const row = mask.image.voxels<Voxel>().data() + (at[2] * size[1] + at[1]) * blank.size();
+      if (std::equal(blank.begin(), blank.end(), row)) return;
+      std::size_t inRow = 0;
+      for (std::size_t x = 0; x < size[0]; ++x) {
+        const std::size_t inside = static_cast<double>(row[x * channels]) >= mask.threshold ? 1 : 0;
+        stored[0][x] += inside;
+        inRow += inside;
       }
-      voxel += channels;
+      stored[1][at[1]] += inRow;
+      stored[2][at[2]] += inRow;
     });
   });
 

@@ -149,7 +149,7 @@ class SceneBuilder {
   }
 
   static MaskVoxels voxelsOf(const SceneLayer& mask) {
-    return {mask.image, isLossy(mask.path) ? 128U : 1U, mask.isLabels};
+    return {mask.image, isLossy(mask.path) && !mask.image.isMask() ? 128U : 1U, mask.isLabels};
   }
 
   /// Gives the layer's image up.

@@ -3,134 +3,169 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bitset>
 #include <map>
 
-#include "ops/voxelwise/voxelwise.hpp"
+#include "ops/operator.hpp"
 
 namespace voxql {
 namespace {
-
-std::size_t positionIn(std::vector<NodeId>& list, NodeId node) {
-  const std::size_t position = std::ranges::find(list, node) - list.begin();
-  if (position == list.size()) list.push_back(node);
-  return position;
-}
 
 class FormulaWriter {
  public:
   FormulaWriter(const Graph& graph, const std::function<bool(NodeId)>& isInside) : graph_(graph), isInside_(isInside) {}
 
   Formula write(NodeId image, NodeId mask) {
-    formula_.onWords = image == noNode && !needsVoxels(mask);
-    Body body;
-    const std::string value = image == noNode ? "(float8)0" : expression(body, image);
-    const std::string bits = mask == noNode ? "255" : expression(body, mask);
-    if (formula_.onWords) {
-      addWordFunction("formula", body, bits);
-    } else {
-      const bool whole = image != noNode && !isInside_(image) && graph_[image].type.storage < Storage::float32;
-      functions_ += fmt::format("#define WHOLE_FORMULA {:d}\n", whole);
-      functions_ += fmt::format(
-          "#define BORDER(grid) (border_bits(grid, place_of(grid, at / 4)) >> 8 * (at % 4))\n"
-          "INLINE Octet formula(const Grid grid, const uint at FORMULA_PARAMETERS) {{\n"
-          "{}  const Octet result = {{as_float8({}), {}}};\n  return result;\n}}\n",
-          body.statements, value, bits);
-    }
-    const std::string forWords =
-        fmt::format("#define BORDER(grid) border_words(grid, at)\n#define HAS_NEAR {:d}\n", nearCount_ > 0);
-    formula_.source = signature() + (formula_.onWords ? forWords : "") + functions_;
+    const std::size_t value = image == noNode ? none : lineOf(image), bits = mask == noNode ? none : lineOf(mask);
+    formula_.onWords = image == noNode && std::ranges::none_of(lines_, [this](const Line& line) {
+                         return isInside_(line.node) && roleOf(graph_[line.node]) == Role::voxels;
+                       });
+    formula_.reach = mask == noNode ? 0 : lines_[bits].reach;
+    writeCode(value, bits);
+    writeSource(value, bits);
     return std::move(formula_);
   }
 
  private:
-  struct Body {
-    std::string statements;
-    std::map<NodeId, std::string> names;
-    int count = 0;
+  static constexpr std::size_t none = SIZE_MAX;
+
+  /// One instruction, and one statement.
+  struct Line {
+    NodeId node;
+    /// Earlier lines, or none for a number that it reads from the table itself.
+    std::array<std::size_t, 3> operands{none, none, none};
+    std::uint32_t place = 0, reach = 0;
+    std::size_t lastReader = 0;
   };
 
-  bool needsVoxels(NodeId id) {
-    if (!isInside_(id) || std::ranges::find(visited_, id) != visited_.end()) return false;
-    visited_.push_back(id);
-    const Node& node = graph_[id];
-    return roleOf(node) == Role::voxels ||
-           std::ranges::any_of(node.operands, [this](NodeId operand) { return needsVoxels(operand); });
+  /// What reads no other line is loaded again for each use, just before it, which bounds the registers.
+  bool isLoaded(NodeId id) const {
+    return !isInside_(id) ||
+           std::ranges::all_of(graph_[id].operands, [this](NodeId part) { return isScalar(graph_[part].type.kind); });
   }
 
-  void addWordFunction(std::string_view name, const Body& body, const std::string& result) {
-    functions_ +=
-        fmt::format("INLINE Words {}(const Grid grid, const Piece at FORMULA_PARAMETERS) {{\n{}  return {};\n}}\n",
-                    name, body.statements, result);
+  /// Each use of a number has a place by itself, so that two thresholds that happen to be equal make no new form.
+  std::uint32_t placeOf(NodeId id) {
+    const bool isNumber = isScalar(graph_[id].type.kind);
+    std::vector<NodeId>& list = isNumber ? formula_.numbers : formula_.buffers;
+    const std::size_t place = isNumber ? list.size() : std::ranges::find(list, id) - list.begin();
+    if (place == list.size()) list.push_back(id);
+    return static_cast<std::uint32_t>(place);
   }
 
-  std::string exactNumber(NodeId id) {
-    formula_.numbers.push_back(id);
-    return fmt::format("numbers[slot{}]", formula_.numbers.size() - 1);
-  }
-
-  std::string leaf(NodeId id) {
-    const Type type = graph_[id].type;
-    if (isScalar(type.kind)) {
-      const std::string number = exactNumber(id);
-      return type.kind == ValueKind::number ? "(float)" + number : number + " != 0 ? ~0u : 0u";
+  void addOperands(Line& line) {
+    const Node& node = graph_[line.node];
+    const bool isNear = roleOf(node) == Role::neighbourhood;
+    for (const NodeId operand : node.operands) {
+      if (!isLoaded(operand)) lineOf(operand);
     }
-    const std::size_t index = positionIn(formula_.buffers, id);
-    if (type.kind == ValueKind::labels) return fmt::format("((global const uint8*)in{})[at]", index);
-    if (type.kind == ValueKind::image) return fmt::format("load_octet({}, in{}, at)", openClName(type.storage), index);
-    return formula_.onWords ? fmt::format("load_words(in{}, at.word)", index) : fmt::format("in{}[at]", index);
+    for (std::size_t index = 0; index < node.operands.size(); ++index) {
+      if ((node.op->takesDoubles || isNear) && isScalar(graph_[node[index]].type.kind)) {
+        line.place = placeOf(node[index]);
+      } else {
+        line.operands.at(index) = lineOf(node[index]);
+        line.reach = std::max(line.reach, lines_[line.operands.at(index)].reach + (isNear ? 1 : 0));
+      }
+    }
+    for (const std::size_t operand : line.operands) {
+      if (operand != none) lines_[operand].lastReader = lines_.size();
+    }
   }
 
-  /// Its code defines the function {0} from the function {1}, which gives its operand at any word. The
-  /// connectivity {2} is part of the code where it can be, so that the rows which it leaves out cost nothing.
-  std::string neighbourhood(const Node& node) {
-    Body inner;
-    const std::string result = expression(inner, node[0]);
-    const int index = nearCount_++;
-    addWordFunction(fmt::format("chain{}", index), inner, result);
-    const std::optional<double> n = numberIn(graph_[node[1]].payload);
-    const std::string connectivity =
-        node.op->admits(1, n) ? fmt::format("{:.0f}", n.value_or(0)) : exactNumber(node[1]);
-    functions_ += fmt::format(fmt::runtime(node.op->lower.code.onVoxels), fmt::format("near{}", index),
-                              fmt::format("chain{}", index), connectivity) +
-                  "\n";
-    return fmt::format("near{}(grid, at FORMULA_ARGUMENTS)", index);
+  std::size_t lineOf(NodeId id) {
+    if (const auto found = std::ranges::find(lines_, id, &Line::node); found != lines_.end() && !isLoaded(id))
+      return found - lines_.begin();
+    Line line{id};
+    if (isInside_(id)) {
+      addOperands(line);
+    } else {
+      line.place = placeOf(id);
+    }
+    lines_.push_back(line);
+    return lines_.size() - 1;
   }
 
-  std::string operation(Body& body, const Node& node) {
-    if (roleOf(node) == Role::neighbourhood) return neighbourhood(node);
-    const std::string_view library = node.op->lower.code.library;
-    if (!library.empty()) functions_ += fmt::format("#include \"{}.cl\"\n", library);
+  std::uint32_t codeOf(NodeId id) const {
+    const Node& node = graph_[id];
+    if (isInside_(id) && roleOf(node) == Role::neighbourhood) return ChainStep::near;
+    if (isInside_(id)) return ChainStep::firstOperator + placeInCatalogue(*node.op);
+    if (isValued(node.type.kind)) return ChainStep::loadVoxels + static_cast<std::uint32_t>(node.type.storage);
+    if (node.type.kind == ValueKind::mask) return ChainStep::loadMask;
+    return node.type.kind == ValueKind::number ? ChainStep::loadNumber : ChainStep::loadBool;
+  }
+
+  void writeCode(std::size_t value, std::size_t bits) {
+    std::bitset<ChainStep::registers> taken;
+    for (std::size_t index = 0; index < lines_.size(); ++index) {
+      const Line& line = lines_[index];
+      ChainStep step{codeOf(line.node), line.place, ChainStep::maskRegister + 1};
+      for (std::size_t place = 0; place < line.operands.size(); ++place) {
+        const std::size_t operand = line.operands.at(place);
+        if (operand == none) continue;
+        step.operands.at(place) = formula_.code[operand].result;
+        if (lines_[operand].lastReader == index) taken.reset(formula_.code[operand].result);
+      }
+      while (taken.test(step.result)) ++step.result;
+      if (index == value || index == bits)
+        step.result = index == value ? ChainStep::imageRegister : ChainStep::maskRegister;
+      taken.set(step.result);
+      formula_.code.push_back(step);
+    }
+    if (bits == none) formula_.code.push_back({ChainStep::fullMask, 0, ChainStep::maskRegister});
+  }
+
+  std::string loadOf(const Line& line) const {
+    const Type type = graph_[line.node].type;
+    if (type.kind == ValueKind::number) return fmt::format("(float)numbers[slot{}]", line.place);
+    if (isScalar(type.kind)) return fmt::format("numbers[slot{}] != 0 ? ~0u : 0u", line.place);
+    if (type.kind == ValueKind::labels) return fmt::format("((global const uint8*)in{})[at]", line.place);
+    if (type.kind == ValueKind::mask) return fmt::format("LOAD_MASK(in{})", line.place);
+    return fmt::format("load_octet({}, in{}, at)", openClName(type.storage), line.place);
+  }
+
+  std::string operationOf(const Line& line, const std::vector<std::string>& names) const {
+    const Node& node = graph_[line.node];
     std::array<std::string, 3> operands;
     for (std::size_t index = 0; index < node.operands.size(); ++index) {
-      const bool isDouble = node.op->takesDoubles && isScalar(graph_[node[index]].type.kind);
-      operands.at(index) = isDouble ? exactNumber(node[index]) : expression(body, node[index]);
+      const std::size_t operand = line.operands.at(index);
+      operands.at(index) = operand == none ? fmt::format("numbers[slot{}]", line.place) : names[operand];
     }
+    // The connectivity is part of the code where it can be, so that the rows which it leaves out cost nothing.
+    if (roleOf(node) == Role::neighbourhood && node.op->admits(1, numberIn(graph_[node[1]].payload)))
+      operands[1] = fmt::format("{:.0f}", numberIn(graph_[node[1]].payload).value_or(0));
     return fmt::format(fmt::runtime(node.op->lower.code.onVoxels), operands[0], operands[1], operands[2]);
   }
 
-  /// The name of a constant that holds the node's value.
-  std::string expression(Body& body, NodeId id) {
-    if (const auto found = body.names.find(id); found != body.names.end()) return found->second;
-    const Node& node = graph_[id];
-    const std::string code = isInside_(id) ? operation(body, node) : leaf(id);
-    const bool isBits = node.type.kind == ValueKind::mask || node.type.kind == ValueKind::boolean;
-    std::string name = fmt::format("t{}", body.count++);
-    body.statements += fmt::format("  const {} {} = {};\n",
-                                   node.type.kind == ValueKind::labels ? "uint8"
-                                   : !isBits                           ? "float8"
-                                   : formula_.onWords                  ? "Words"
-                                                                       : "uint",
-                                   name, code);
-    // Each use of a number is a parameter by itself, so that two thresholds that happen to be equal compile nothing.
-    if (!isScalar(node.type.kind) && !node.is(ops::fillImage)) body.names[id] = name;
-    return name;
+  void writeSource(std::size_t value, std::size_t bits) {
+    std::string libraries, loads, operations;
+    std::vector<std::string> names;
+    std::map<std::string, std::string> nameOfText;
+    for (const Line& line : lines_) {
+      const Node& node = graph_[line.node];
+      const bool isOperation = isInside_(line.node);
+      if (isOperation && !node.op->lower.code.library.empty())
+        libraries += fmt::format("#include \"{}.cl\"\n", node.op->lower.code.library);
+      const bool isBits = node.type.kind == ValueKind::mask || node.type.kind == ValueKind::boolean;
+      const std::string_view type = node.type.kind == ValueKind::labels ? "uint8" : isBits ? "Bits" : "float8";
+      const std::string text = isOperation ? operationOf(line, names) : loadOf(line);
+      const auto [known, isNew] = nameOfText.try_emplace(std::string(type) + text, fmt::format("t{}", names.size()));
+      if (isNew) (isOperation ? operations : loads) += fmt::format("  const {} {} = {};\n", type, known->second, text);
+      names.push_back(known->second);
+    }
+    const bool isWhole =
+        value != none && !isInside_(lines_[value].node) && graph_[lines_[value].node].type.storage < Storage::float32;
+    formula_.needsLibraries = !libraries.empty();
+    formula_.source = fmt::format("{}{}#define WHOLE_FORMULA {:d}\n"
+    "INLINE Outcome formula(FORMULA_PLACE FORMULA_PARAMETERS) {{\n{}{}  RETURN({}, {});\n}}\n", signature(),
+                                  libraries, isWhole, loads, operations, value == none ? "(float8)0" : names[value],
+                                  bits == none ? "255" : names[bits]);
   }
 
   std::string signature() const {
     std::string parameters = "#define FORMULA_PARAMETERS , global const double* numbers";
     std::string arguments = "#define FORMULA_ARGUMENTS , numbers";
     for (std::size_t index = 0; index < formula_.buffers.size(); ++index) {
-      parameters += fmt::format(", global const {}* restrict in{}", formula_.onWords ? "uint" : "uchar", index);
+      parameters += fmt::format(", global const uchar* restrict in{}", index);
       arguments += fmt::format(", in{}", index);
     }
     for (std::size_t index = 0; index < formula_.numbers.size(); ++index) {
@@ -143,9 +178,7 @@ class FormulaWriter {
   const Graph& graph_;
   const std::function<bool(NodeId)>& isInside_;
   Formula formula_;
-  std::string functions_;
-  std::vector<NodeId> visited_;
-  int nearCount_ = 0;
+  std::vector<Line> lines_;
 };
 
 }  // namespace

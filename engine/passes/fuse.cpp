@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "ops/voxelwise/voxelwise.hpp"
 #include "passes/passes.hpp"
@@ -13,15 +12,10 @@ namespace {
 
 // Caps that keep a kernel's registers, arguments and compile time in bounds.
 constexpr std::size_t mostNodes = 40;
-constexpr std::size_t mostBuffers = 12;
 constexpr std::size_t mostImages = 6;
-constexpr std::size_t mostNears = 3;
-// What lies under a `near` is computed for every neighbouring word.
-constexpr std::size_t mostUnderNear = 6;
-// Each form of chain is a program to compile, which takes as long as thousands of launches. Where a formula has more
-// forms than the first number, only the most useful stay fused.
-constexpr std::size_t mostForms = 64;
-constexpr std::size_t usefulForms = 16;
+constexpr std::size_t mostNears = 8;
+// Each `near` inside another widens the rim that patches compute twice. That pays only where launches are dear.
+constexpr std::uint32_t mostReachOnGpu = 3, mostReachOnCpu = 1;
 
 bool isFormulaPart(const Node& node) {
   return roleOf(node) == Role::words || roleOf(node) == Role::voxels || roleOf(node) == Role::neighbourhood;
@@ -29,7 +23,7 @@ bool isFormulaPart(const Node& node) {
 
 /// The kernel that a node heads. One works on words or on voxels, so it cannot hold both `near` and number images.
 struct KernelGroup {
-  std::size_t nodes = 0, nears = 0, underNear = 0;
+  std::size_t nodes = 0, nears = 0;
   bool hasVoxels = false;
   std::vector<NodeId> buffers;
 };
@@ -38,7 +32,9 @@ struct FusionState {
   std::uint32_t readers = 0;
   /// Whether it is, or is plain logic that alone reads, a `near` or a comparison.
   bool leadsToNear = false, leadsToVoxels = false;
-  bool mustBeStored = false, underNear = false;
+  bool mustBeStored = false;
+  /// The most `near`s between it and its kernel's head.
+  std::uint32_t depth = 0;
   /// The head of the kernel that its readers are in, and then the one that it is in.
   NodeId head = noNode;
 };
@@ -50,46 +46,18 @@ class Fuser {
         graph_(plan.graph),
         enabled_(context.optimize),
         memoryLimit_(context.memoryLimit),
+        mostReach_(context.cpuShape ? mostReachOnCpu : mostReachOnGpu),
         states_(graph_.size()),
         groups_(graph_.size()) {}
 
-  /// The nodes that `apart` marks join no other's kernel.
-  std::size_t run(const std::vector<bool>& apart = {}) {
+  std::size_t run() {
     survey();
-    plan_.steps.clear();
-    for (NodeId id = 0; id < apart.size(); ++id) states_[id].mustBeStored = apart[id];
     for (const NodeId output : plan_.outputs) states_[output].mustBeStored = true;
     for (NodeId id = graph_.size(); id-- > 0;) place(id);
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (states_[id].head == id) plan_.steps.push_back(stepFor(id));
     }
     return fused_;
-  }
-
-  /// After a run: what the next must keep apart so that few programs are compiled. Empty if they are few already.
-  std::vector<bool> nodesToKeepApart() const {
-    // Forms are numbered as they come, so that ties fall the same way in every run.
-    std::unordered_map<std::string_view, std::size_t> formOfSource;
-    std::vector<std::size_t> formOf(graph_.size()), launchesSaved;
-    for (const Step& step : plan_.steps) {
-      if (groups_[step.node].nodes < 2) continue;
-      formOf[step.node] = formOfSource.try_emplace(step.formula->source, formOfSource.size()).first->second;
-      launchesSaved.resize(formOfSource.size());
-      launchesSaved[formOf[step.node]] += groups_[step.node].nodes - 1;
-    }
-    if (launchesSaved.size() <= mostForms) return {};
-
-    std::vector<bool> isUseful(launchesSaved.size()), apart(graph_.size());
-    for (std::size_t count = 0; count < usefulForms; ++count) {
-      const auto best = std::ranges::max_element(launchesSaved);
-      isUseful[best - launchesSaved.begin()] = true;
-      *best = 0;
-    }
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      const NodeId head = states_[id].head;
-      apart[id] = head != noNode && (head == id || !isUseful[formOf[head]]);
-    }
-    return apart;
   }
 
  private:
@@ -144,12 +112,13 @@ class Fuser {
     const KernelGroup& group = groups_[state.head];
     // Logic that leads to what this kernel cannot hold does better at the head of a kernel that can.
     if (state.leadsToVoxels && group.nears > 0) return false;
-    if (state.leadsToNear && (group.hasVoxels || state.underNear || group.nears == mostNears)) return false;
-    if (group.nodes == mostNodes || (state.underNear && group.underNear == mostUnderNear)) return false;
+    if (state.leadsToNear && (group.hasVoxels || state.depth == mostReach_ || group.nears == mostNears)) return false;
+    if (group.nodes == mostNodes) return false;
     const std::vector<NodeId> buffers = buffersWith(group, id);
     const std::size_t images = std::ranges::count_if(buffers, std::bind_front(&Fuser::isImage, this));
     const std::size_t imagesThatFit = memoryLimit_ / Layout(plan_.gridOf(id)).imageBytes();
-    return buffers.size() <= mostBuffers && images + 2 <= std::clamp<std::size_t>(imagesThatFit, 4, mostImages + 2);
+    return buffers.size() <= Chain::mostBuffers &&
+           images + 2 <= std::clamp<std::size_t>(imagesThatFit, 4, mostImages + 2);
   }
 
   /// Called after all of the node's readers.
@@ -161,7 +130,7 @@ class Fuser {
       ++fused_;
     } else {
       state.head = id;
-      state.underNear = false;
+      state.depth = 0;
     }
     const bool readsFormula = enabled_ && (isFormulaPart(node) || roleOf(node) == Role::reduction);
     if (readsFormula) {
@@ -169,7 +138,6 @@ class Fuser {
       group.buffers = buffersWith(group, id);
       ++group.nodes;
       group.nears += roleOf(node) == Role::neighbourhood ? 1 : 0;
-      group.underNear += state.underNear ? 1 : 0;
       group.hasVoxels |=
           roleOf(node) == Role::voxels || std::ranges::any_of(node.operands, std::bind_front(&Fuser::isImage, this));
     }
@@ -180,7 +148,7 @@ class Fuser {
       }
       FusionState& read = states_[readsNegation(node) && operand == node[0] ? graph_[operand][0] : operand];
       read.mustBeStored |= !readsFormula || (read.head != noNode && read.head != state.head);
-      read.underNear |= state.underNear || roleOf(node) == Role::neighbourhood;
+      read.depth = std::max(read.depth, state.depth + (roleOf(node) == Role::neighbourhood ? 1 : 0));
       read.head = state.head;
     }
   }
@@ -214,6 +182,7 @@ class Fuser {
   const Graph& graph_;
   bool enabled_;
   std::uint64_t memoryLimit_;
+  std::uint32_t mostReach_;
   std::vector<FusionState> states_;
   std::vector<KernelGroup> groups_;
   std::size_t fused_ = 0;
@@ -222,13 +191,8 @@ class Fuser {
 }  // namespace
 
 std::string passes::fuse(Plan& plan, const PlanContext& context) {
-  Fuser fuser(plan, context);
-  std::size_t fused = fuser.run();
-  if (!context.optimize) return "off";
-  const std::vector<bool> apart = fuser.nodesToKeepApart();
-  if (!apart.empty()) fused = Fuser(plan, context).run(apart);
-  return fmt::format("{} nodes joined the kernels that read them{}", fused,
-                     apart.empty() ? "" : "; more would take too long to compile");
+  const std::size_t fused = Fuser(plan, context).run();
+  return context.optimize ? fmt::format("{} nodes joined the kernels that read them", fused) : "off";
 }
 
 }  // namespace voxql

@@ -29,6 +29,7 @@ struct PlanContext {
   bool optimize = true;
   std::uint64_t memoryLimit = 0;
   EarlierResults* earlier = nullptr;
+  bool cpuShape = false;
 };
 
 /// One node to compute, one image or list to hand to a goal, or the end of a loop's turn.

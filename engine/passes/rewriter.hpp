@@ -12,6 +12,7 @@ class GraphBuilder final : public TermGraph {
   explicit GraphBuilder(const PlanContext& context) : context_(context) {}
 
   Application at(NodeId id) const override { return graph[id]; }
+  bool variesInLoop(NodeId id) const override { return !graph[id].variables.empty(); }
   NodeId add(const Operator& op, std::span<const NodeId> operands, const Payload& payload) override;
   const PlacedGrid& grid(GridId id) const override { return context_.grids.at(id); }
   const InputShape& input(InputId id) const override { return context_.inputs.at(static_cast<std::size_t>(id)); }

@@ -37,6 +37,12 @@ Image copyOf(const Image& image) {
   return copy.withNotes(image.notes());
 }
 
+Image Download::filled() const {
+  Image whole = image;
+  if (bits) bits->unpackInto(whole.data());
+  return whole;
+}
+
 Engine::Engine(const SessionOptions& options)
     : device({options.device, options.memoryLimit, options.profile}),
       residents(device),
@@ -83,12 +89,14 @@ std::shared_ptr<ResidentImage> Engine::keep(const Image& image) {
   return kept;
 }
 
-Image Engine::download(const Grid& grid, std::span<const std::shared_ptr<Resident>> channels, ValueKind kind) {
+Download Engine::download(const Grid& grid, std::span<const std::shared_ptr<Resident>> channels, ValueKind kind) {
   std::vector<Field> fields;
   for (const std::shared_ptr<Resident>& channel : channels) fields.push_back(residents.fetch(*channel));
+  if (kind == ValueKind::mask)
+    return {Image(grid, VoxelType::uint8).asMask(), std::make_shared<PackedMask>(device, grid, fields[0].buffer)};
   Image image(grid, downloadedType(kind), static_cast<int>(fields.size()), std::bind_front(&Engine::hostMemory, this));
   downloadImage(device, grid, fields, kind, image.data());
-  return kind == ValueKind::mask ? image.asMask() : image;
+  return {image};
 }
 
 void Engine::requireOwn(const ResidentImage& image) const {

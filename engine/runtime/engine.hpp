@@ -5,6 +5,7 @@
 
 #include "core/memory.hpp"
 #include "device/device.hpp"
+#include "ops/transfer/packed_mask.hpp"
 #include "runtime/residents.hpp"
 #include "runtime/result_cache.hpp"
 #include "voxql/session.hpp"
@@ -13,6 +14,15 @@ namespace voxql {
 
 /// The same image in memory of its own.
 Image copyOf(const Image& image);
+
+/// An image that has left the device. A mask has left as bits, so that its voxels can be filled in on another thread.
+struct Download {
+  /// To be called once.
+  Image filled() const;
+
+  Image image;
+  std::shared_ptr<const PackedMask> bits;
+};
 
 /// What a session holds once its device has started.
 class Engine {
@@ -23,7 +33,7 @@ class Engine {
   std::shared_ptr<ResidentImage> upload(const Image& image, bool recognise);
   /// The same for an ImageHandle, which may also be a series.
   std::shared_ptr<ResidentImage> keep(const Image& image);
-  Image download(const Grid& grid, std::span<const std::shared_ptr<Resident>> channels, ValueKind kind);
+  Download download(const Grid& grid, std::span<const std::shared_ptr<Resident>> channels, ValueKind kind);
   /// Throws Error unless this engine uploaded it.
   void requireOwn(const ResidentImage& image) const;
   /// Pinned where that can be had. Safe on any thread.

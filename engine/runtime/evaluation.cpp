@@ -147,7 +147,7 @@ void Evaluation::runLoop(const Step& loop) {
     runSteps(indexOf(loop) + 1, last);
     engine_.device.setTag(last);
     if (node.is(ops::fold)) result = heldAs(node[3], loop.node);
-    if (node.is(ops::stack)) addFrame(result.series, turns, turn, imageOf(node[2]).first);
+    if (node.is(ops::stack)) addFrame(result.series, turns, turn, imageOf(node[2]).first.filled());
     if (node.is(ops::collect)) collectTurn(node, columns, turns == 1 ? &result.columns : nullptr);
     finishReading(plan_.steps[last]);
   }
@@ -213,19 +213,20 @@ Held Evaluation::heldAs(NodeId id, NodeId like) {
   return {engine_.residents.adopt(widened(engine_.device, plan_.gridOf(id), operands_.field(id)))};
 }
 
-std::pair<Image, GridId> Evaluation::imageOf(NodeId id) {
+std::pair<Download, GridId> Evaluation::imageOf(NodeId id) {
   while (plan_.graph[id].is(ops::either)) id = chosenBy(plan_.graph[id]);
   const Node& node = plan_.graph[id];
-  if (node.is(ops::stack)) return {*held(id).series, node.type.grid};
+  if (node.is(ops::stack)) return {{*held(id).series}, node.type.grid};
   if (node.type.kind == ValueKind::model && inputIn(node.payload)) {
     const std::optional<double> frame = node.is(ops::frame) ? std::optional(numberOf(node[0])) : std::nullopt;
-    return {sources_.imageOf(std::get<InputId>(node.payload), frame), node.type.grid};
+    return {{sources_.imageOf(std::get<InputId>(node.payload), frame)}, node.type.grid};
   }
   std::vector<std::shared_ptr<Resident>> channels;
   for (const NodeId part : node.type.kind == ValueKind::model ? node.operands : std::span(&id, 1))
     channels.push_back(held(part).field);
-  const Image image = engine_.download(plan_.gridOf(id), channels, node.type.kind);
-  return {image.withNotes({.hasColours = !node.is(ops::composePlain)}), node.type.grid};
+  Download download = engine_.download(plan_.gridOf(id), channels, node.type.kind);
+  download.image = download.image.withNotes({.hasColours = !node.is(ops::composePlain)});
+  return {download, node.type.grid};
 }
 
 }  // namespace voxql

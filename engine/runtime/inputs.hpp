@@ -7,6 +7,7 @@
 
 #include "core/stopwatch.hpp"
 #include "core/tasks.hpp"
+#include "io/decoded_files.hpp"
 #include "language/program.hpp"
 #include "ops/transfer/transfer.hpp"
 #include "runtime/residents.hpp"
@@ -19,7 +20,9 @@ using Handles = std::map<std::string, std::shared_ptr<ResidentImage>>;
 /// A run's images. Files start decoding at once, on other threads, while the device starts and kernels load.
 class Inputs {
  public:
-  Inputs(const Program& program, const RunOptions& options, const Handles& handles, ImageAllocator allocate);
+  /// `decoded` is null unless the session keeps files.
+  Inputs(const Program& program, const RunOptions& options, const Handles& handles, ImageAllocator allocate,
+         io::DecodedFiles* decoded);
   Inputs(const Inputs&) = delete;
   Inputs& operator=(const Inputs&) = delete;
 
@@ -50,6 +53,7 @@ class Inputs {
   const Program& program_;
   const RunOptions& options_;
   ImageAllocator allocate_;
+  io::DecodedFiles* decoded_;
   Stopwatch started_;
   std::vector<Arrival> sources_;
   std::vector<Task<LoadedImage>> images_;

@@ -54,7 +54,7 @@ Run::~Run() {
 
 void Run::makeThePlan() {
   PlanContext context{program_.graph,    placement_.grids(),    placement_.firstGrid(), {},
-                      options_.optimize, device_.memoryLimit(), cacheView_.get()};
+                      options_.optimize, device_.memoryLimit(), cacheView_.get(),       device_.capabilities().cpuShape};
   for (std::size_t index = 0; index < inputs_.size(); ++index) context.inputs.push_back(sources_.shapeOf(index));
   plan_ = makePlan(program_.goalNodes(), context);
   saver_.requireWritable(plan_);
@@ -62,6 +62,8 @@ void Run::makeThePlan() {
 
 std::vector<LaunchRecord> Run::recordLaunches() {
   Recorder recorder(device_);
+  // Repeats time the state that a long session reaches.
+  recorder.compilesInAdvance = options_.repeat > 0 ? 64 : 0;
   sources_.record(recorder, plan_);
   // The next run will compare its input with this one's, and should not have to wait for that kernel.
   if (usesCache_ && inputs_.size() > 0) sameVoxels(recorder, recorder.allocate(16), recorder.allocate(16));
@@ -92,16 +94,17 @@ void Run::reportProgress() {
 void Run::deliverImage(Evaluation& evaluation, std::size_t index) {
   const Goal& goal = program_.goals[index];
   const bool isWanted = goal.kind == Goal::Kind::want;
-  auto [image, grid] = evaluation.imageOf(plan_.outputs[index]);
+  auto [download, grid] = evaluation.imageOf(plan_.outputs[index]);
+  Image& image = download.image;
   image = placement_.placed(goal.shape.kinds[0] == ValueKind::labels ? narrowedLabels(image) : image, grid, isWanted);
   ImageNotes notes = image.notes();
   notes.isList = goal.shape.depth > 0;
   image = image.withNotes(std::move(notes));
   if (isWanted) {
-    result_.images[goal.label] = std::move(image);
+    result_.images[goal.label] = download.filled();
     result_.facts[goal.label] = {imageKindOf(goal), placement_.ownerOf(grid), goal.shape.depth > 0};
   } else {
-    saver_.save(index, image, placement_.ownerOf(grid));
+    saver_.save(index, download, placement_.ownerOf(grid));
   }
 }
 

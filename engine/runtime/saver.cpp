@@ -32,6 +32,12 @@ std::pair<double, double> rangeOf(std::span<const Voxel> voxels) {
   return low <= high ? std::pair(low, high) : std::pair<double, double>(NAN, NAN);
 }
 
+std::pair<double, double> rangeOf(const Download& download) {
+  if (download.bits) return {download.bits->isFull() ? 1 : 0, download.bits->isEmpty() ? 0 : 1};
+  const Image& image = download.image;
+  return withVoxelType(image.type(), [&image](auto zero) { return rangeOf(image.voxels<decltype(zero)>()); });
+}
+
 }  // namespace
 
 Image narrowedLabels(const Image& labels) {
@@ -77,27 +83,31 @@ void Saver::saveTable(std::size_t index, const Compound& table) {
   written_[index] = {save};
 }
 
-Saver::SaveOutcome Saver::write(std::size_t index, const Image& image, std::size_t gridOwner) const {
+Saver::SaveOutcome Saver::write(std::size_t index, const Download& download, std::size_t gridOwner) const {
   const Goal& goal = program_.goals[index];
   const ImageKind kind = imageKindOf(goal);
-  if (kind == ImageKind::labels) inNameOfSave(index, [&] { io::requireExact(goal.label, image.type()); });
-  const auto [low, high] =
-      withVoxelType(image.type(), [&image](auto zero) { return rangeOf(image.voxels<decltype(zero)>()); });
-  const Save save{goal.label, kind, low, high, goal.point, gridOwner};
-  if (options_.write) return {save, options_.write(save, image)};
-  SaveOutcome written{save};
-  inNameOfSave(index, [&] { written.warnings = writeImage(save.path, image); });
+  if (kind == ImageKind::labels) inNameOfSave(index, [&] { io::requireExact(goal.label, download.image.type()); });
+  const auto [low, high] = rangeOf(download);
+  SaveOutcome written{{goal.label, kind, low, high, goal.point, gridOwner}};
+  if (options_.writeLater) {
+    options_.writeLater(written.save, download.image.byteCount(),
+                        std::async(std::launch::deferred, &Download::filled, download));
+  } else if (options_.write) {
+    written.warnings = options_.write(written.save, download.filled());
+  } else {
+    inNameOfSave(index, [&] { written.warnings = writeImage(goal.label, download.filled()); });
+  }
   return written;
 }
 
-void Saver::save(std::size_t goal, const Image& image, std::size_t gridOwner) {
-  if (options_.write) {
-    written_[goal] = write(goal, image, gridOwner);
+void Saver::save(std::size_t goal, const Download& download, std::size_t gridOwner) {
+  if (options_.write || options_.writeLater) {
+    written_[goal] = write(goal, download, gridOwner);
     return;
   }
   // Each pending file holds an image, so only a few may wait.
   while (pending_.size() >= std::min<std::size_t>(threadCount(), 8)) collectOldest();
-  pending_.emplace_back(goal, [this, goal, image, gridOwner] { return write(goal, image, gridOwner); });
+  pending_.emplace_back(goal, [this, goal, download, gridOwner] { return write(goal, download, gridOwner); });
 }
 
 void Saver::collectOldest() {

@@ -8,6 +8,7 @@
 #include "core/tasks.hpp"
 #include "language/program.hpp"
 #include "passes/plan.hpp"
+#include "runtime/engine.hpp"
 #include "voxql/session.hpp"
 
 namespace voxql {
@@ -25,7 +26,7 @@ class Saver {
 
   /// Throws Error at a `save` whose format cannot hold its grid.
   void requireWritable(const Plan& plan) const;
-  void save(std::size_t goal, const Image& image, std::size_t gridOwner);
+  void save(std::size_t goal, const Download& download, std::size_t gridOwner);
   void saveTable(std::size_t goal, const Compound& table);
   /// Waits for every file, and adds the saves and their warnings in source order. Throws Error at a failed `save`.
   void finish(Report& report);
@@ -36,7 +37,7 @@ class Saver {
     std::vector<std::string> warnings;
   };
 
-  SaveOutcome write(std::size_t goal, const Image& image, std::size_t gridOwner) const;
+  SaveOutcome write(std::size_t goal, const Download& download, std::size_t gridOwner) const;
   void collectOldest();
   void inNameOfSave(std::size_t goal, const std::function<void()>& work) const;
 

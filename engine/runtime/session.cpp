@@ -17,6 +17,7 @@ struct Session::State {
 
   explicit State(SessionOptions options) {
     prepareDrivers();
+    if (options.cacheResults) decoded = std::make_unique<io::DecodedFiles>();
     starting = std::make_shared<Start>([options = std::move(options)] { return std::make_unique<Engine>(options); });
   }
 
@@ -48,7 +49,7 @@ struct Session::State {
     for (const auto& [name, image] : options.images) {
       if (const auto* handle = std::get_if<ImageHandle>(&image)) handles[name] = handle->resident_;
     }
-    const Inputs inputs(program, options, handles, allocator());
+    const Inputs inputs(program, options, handles, allocator(), decoded.get());
     const Placement placement(program, inputs, options.spacing, result);
 
     const Stopwatch waiting;
@@ -64,6 +65,7 @@ struct Session::State {
   }
 
   std::shared_ptr<const Start> starting;
+  std::unique_ptr<io::DecodedFiles> decoded;
   std::mutex turn;
 };
 
@@ -105,6 +107,7 @@ std::uint64_t Session::deviceBytes() { return state_->engine().device.heldBytes(
 
 void Session::clearCache() {
   const std::lock_guard lock(state_->turn);
+  if (state_->decoded) state_->decoded->clear();
   state_->engine().cache.clear();
   state_->engine().device.releaseIdleBuffers();
 }

@@ -73,7 +73,7 @@ const Image& Sources::onHost(std::size_t input) {
   const std::shared_ptr<ResidentImage>& handle = inputs_.handle(input);
   image = handle ? handle->copy : inputs_.image(input).image;
   if (image.empty())
-    image = engine_.download(handle->header.grid, handle->channels, ValueKind::model).withNotes(handle->header.notes);
+    image = engine_.download(handle->header.grid, handle->channels, ValueKind::model).image.withNotes(handle->header.notes);
   const auto& [grid, order, fit] = placement_.of(input);
   if (order) image = reordered(image, *order, placement_.grids()[grid]);
   return image;
@@ -151,8 +151,8 @@ Field Sources::labels(InputId id, double frame) {
 Image Sources::imageOf(InputId id, std::optional<double> frame) {
   const std::size_t input = indexOf(id);
   const Image image = frame ? onHost(input).frame(frameOf(input, *frame)) : onHost(input);
-  // A bound image's memory is the caller's.
-  return program_.loads[input].path.empty() ? copyOf(image) : image;
+  // A bound image's memory is the caller's, and a session may keep a file's.
+  return program_.loads[input].path.empty() || engine_.cachesResults ? copyOf(image) : image;
 }
 
 std::vector<std::string> Sources::warnings(const Plan& plan) const {

@@ -44,9 +44,9 @@ StepResult enqueueStep(Queue& queue, const Plan& plan, const Step& step, const S
     }
   }
   if (step.formula) {
-    call.formula = {step.formula->source, step.formula->onWords, {call.numbers}};
-    for (const NodeId id : step.formula->buffers) call.formula.arguments.emplace_back(operands.field(id).buffer);
-    for (const NodeId id : step.formula->numbers) call.formula.arguments.emplace_back(plan.numbers[id].slot);
+    call.formula = {&*step.formula, {call.numbers}};
+    for (const NodeId id : step.formula->buffers) call.formula.buffers.emplace_back(operands.field(id).buffer);
+    for (const NodeId id : step.formula->numbers) call.formula.slots.push_back(plan.numbers[id].slot);
   }
   if (node.op->lower.giveNumber != nullptr) return {.number = node.op->lower.giveNumber(call)};
   if (node.op->lower.giveList != nullptr) return {.column = node.op->lower.giveList(call)};

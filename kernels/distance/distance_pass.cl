@@ -30,7 +30,9 @@ KERNEL flank_words(const Grid grid, global const uint* restrict sites, global in
 }
 
 // What a pass makes of the mask `inside`.
-enum { IGNORED, NEGATIVE_INSIDE, ZERO_OUTSIDE };
+#define IGNORED 0
+#define NEGATIVE_INSIDE 1
+#define ZERO_OUTSIDE 2
 
 typedef struct {
   ulong weightX, weight;

@@ -23,7 +23,9 @@ typedef struct {
 } Steps;
 
 // These two counts are for the host. After them comes a flag for each tile that is awake, colour by colour.
-enum { TILES_CHANGED, VOXELS_REACHED, FLAGS };
+#define TILES_CHANGED 0
+#define VOXELS_REACHED 1
+#define FLAGS 2
 
 #if LABELLED
 typedef long2 Reach;

@@ -44,7 +44,6 @@ INLINE uint coefficient_row(const Grid grid, const Block at, const uint corner) 
 }
 
 #ifndef INVERSE
-DECLARE_UNALIGNED(float);
 
 #define SPLIT(first, second, whole)                      \
   do {                                                   \
@@ -94,7 +93,6 @@ KERNEL haar(const Grid grid, global const VOXEL* restrict image, global float* r
   }
 }
 #else
-DECLARE_UNALIGNED(VOXEL);
 
 #define MERGE(first, second, whole)              \
   do {                                           \

@@ -23,7 +23,6 @@
 #define voxels_of_ranks(ranks) convert_lanes(VOXEL, convert_lanes(int, ranks) + BIAS)
 #endif
 typedef VECTOR(RANK) Ranks;
-DECLARE_UNALIGNED(RANK);
 
 // Copies each row with `margin` more voxels at both ends, so that the search has no edge to mind along x.
 KERNEL median_widen(const Grid grid, global const VOXEL* restrict image, const uint margin,

@@ -1,8 +1,13 @@
+#include "lib/octets.cl"
+
 // Each value's bin among `count` even ones over [low, high), or `count` for a value outside.
 INLINE int8 even_bins(const float8 values, const double low, const double high, const uint count) {
   const double8 wide = convert_double8(values);
-  const double width = (high - low) / count, last = count - 1;
-  const double8 place = (wide - low) / (width != 0 ? width : 1);
+  const double width = (high - low) / count, divisor = width != 0 ? width : 1, last = count - 1;
+  // On a GPU a product costs far less than the quotient, and is in its bin unless it is next to an edge.
+  double8 place = (wide - low) * (1 / divisor);
+  const long8 isClear = fabs(place - (place + 0x1.8p52 - 0x1.8p52)) > 0x1p-20 || wide == low && place == 0;
+  if (CPU_SHAPE || !all(isClear)) place = (wide - low) / divisor;
   return convert_int8(wide >= low && wide < high ? (place < last ? place : (double8)last) : (double8)count);
 }
 

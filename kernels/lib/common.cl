@@ -10,6 +10,14 @@
 #else
 #define INLINE __attribute__((always_inline)) static inline
 #endif
+// For the body of a large kernel. PoCL compiles three copies of whatever is inlined. It inlines all that asks for a
+// work-item's place or has a barrier, so such a function does neither in the CPU shape. If it were static, its
+// caller's local arrays could be folded into it, which crashes PoCL.
+#if CPU_SHAPE
+#define APART __attribute__((noinline))
+#else
+#define APART INLINE
+#endif
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 
@@ -40,6 +48,13 @@ INLINE uint real_bits(const Grid grid, const uint column) {
 
 INLINE uint lowest_bit(const uint bits) { return 31 - clz(bits & (0 - bits)); }
 
+// For a loop that seldom has many turns, where unrolling only costs time to compile.
+#if CPU_SHAPE
+#define ROLLED
+#else
+#define ROLLED _Pragma("unroll 1")
+#endif
+
 // Shares [first, end) out among all work-items, however many there are: in stretches on a CPU, interleaved on a GPU.
 #if CPU_SHAPE
 #define FOR_EACH_FROM(i, first, end)                                                                   \
@@ -47,7 +62,7 @@ INLINE uint lowest_bit(const uint bits) { return 31 - clz(bits & (0 - bits)); }
             i##End = (first) + (uint)((ulong)((end) - (first)) * (get_global_id(0) + 1) / get_global_size(0)); \
        i < i##End; ++i)
 #else
-#define FOR_EACH_FROM(i, first, end) for (uint i = (first) + get_global_id(0); i < (end); i += get_global_size(0))
+#define FOR_EACH_FROM(i, first, end) ROLLED for (uint i = (first) + get_global_id(0); i < (end); i += get_global_size(0))
 #endif
 #define FOR_EACH(i, count) FOR_EACH_FROM(i, 0, count)
 
@@ -60,7 +75,7 @@ INLINE uint share_of(const uint count, const uint share) { return (uint)((ulong)
 #define FOR_EACH_IN_PART(i, count, part) FOR_EACH_FROM(i, share_of(count, part.from), share_of(count, part.to))
 
 // Shares [0, count) out among the work-items of one group.
-#define FOR_EACH_IN_GROUP(i, count) for (uint i = get_local_id(0); i < (count); i += GROUP)
+#define FOR_EACH_IN_GROUP(i, count) ROLLED for (uint i = get_local_id(0); i < (count); i += GROUP)
 
 // Leaves in `value` the combination of the whole group's values, in a fixed order. `shared` has GROUP elements.
 #define REDUCE_GROUP(value, shared, combine)                                  \
@@ -68,7 +83,7 @@ INLINE uint share_of(const uint count, const uint share) { return (uint)((ulong)
     const uint self = get_local_id(0);                                        \
     shared[self] = value;                                                     \
     barrier(CLK_LOCAL_MEM_FENCE);                                             \
-    for (uint span = GROUP / 2; span > 0; span /= 2) {                        \
+    ROLLED for (uint span = GROUP / 2; span > 0; span /= 2) {                 \
       if (self < span) shared[self] = combine(shared[self], shared[self + span]); \
       barrier(CLK_LOCAL_MEM_FENCE);                                           \
     }                                                                         \
@@ -83,6 +98,19 @@ INLINE uint share_of(const uint count, const uint share) { return (uint)((ulong)
 #else
 #define local_add(address, amount) atomic_add(address, amount)
 #endif
+
+// The sum of `value` over the group. `total` serves one call.
+INLINE uint sum_group(const uint value, local uint* total) {
+#if GROUP == 1
+  return value;
+#else
+  if (get_local_id(0) == 0) *total = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (value != 0) atomic_add(total, value);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return *total;
+#endif
+}
 
 // Aligned 32-bit accesses that race on purpose; each use says why that is harmless. Under the race checker they are
 // atomic, so that it reports every other race.

@@ -2,6 +2,7 @@
 INLINE uint scan_group(const uint value, local uint* shared, uint* total) {
   const uint self = get_local_id(0);
   uint sum = value;
+#pragma unroll 1
   for (uint span = 1; span < GROUP; span *= 2) {
     shared[self] = sum;
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -31,12 +31,10 @@ typedef VECTOR(int) Ints;
 
 // The same at any index.
 #if CPU_SHAPE
-#define DECLARE_UNALIGNED(type) \
-  typedef struct __attribute__((packed)) { VECTOR(type) lanes; } JOIN(Unaligned_, type)
-#define load_unaligned(type, address) ((global const JOIN(Unaligned_, type)*)(address))->lanes
-#define store_unaligned(type, address, vector) (((global JOIN(Unaligned_, type)*)(address))->lanes = (vector))
+#define UNALIGNED(type) struct __attribute__((packed)) { VECTOR(type) lanes; }
+#define load_unaligned(type, address) ((global const UNALIGNED(type)*)(address))->lanes
+#define store_unaligned(type, address, vector) (((global UNALIGNED(type)*)(address))->lanes = (vector))
 #else
-#define DECLARE_UNALIGNED(type) typedef type JOIN(Unaligned_, type)
 #define load_unaligned(type, address) JOIN(vload, LANES)(0, address)
 #define store_unaligned(type, address, vector) JOIN(vstore, LANES)(vector, 0, address)
 #endif

@@ -20,8 +20,8 @@ KERNEL number_operation(global double* numbers, const uint operation, const uint
 KERNEL finish_count(global const uint* partials, const uint count, global double* numbers, const uint out) {
   uint total = 0;
   FOR_EACH_IN_GROUP(i, count) total += partials[i];
-  local uint shared[GROUP];
-  REDUCE_GROUP(total, shared, PLUS);
+  local uint shared;
+  total = sum_group(total, &shared);
   if (get_local_id(0) == 0) numbers[out] = total;
 }
 

@@ -13,6 +13,7 @@ typedef uint8 Words;
 #define left_words(words, beyond) (uint8)((beyond), (words).s012, (words).s3456)
 #define right_words(words, beyond) (uint8)((words).s1234, (words).s567, (beyond))
 #define load_words(mask, word) vload8(0, (mask) + (word))
+#define any_word(words) any((words) != 0)
 
 INLINE uint piece_count(const Grid grid) { return (grid.rowWords + 7) / 8 * grid.height * grid.depth; }
 
@@ -38,11 +39,6 @@ INLINE void store_words(const Grid grid, global uint* mask, const Piece at, cons
   vstore8(words, 0, lanes);
   for (uint lane = 0; at.place.column + lane < grid.rowWords; ++lane) mask[at.word + lane] = lanes[lane];
 }
-
-INLINE uint count_bits(const Words words) {
-  const ulong4 pairs = as_ulong4(words);
-  return popcount(pairs.x) + popcount(pairs.y) + popcount(pairs.z) + popcount(pairs.w);
-}
 #else
 #define LANES 1
 typedef uint Words;
@@ -51,10 +47,10 @@ typedef uint Words;
 #define left_words(words, beyond) (beyond)
 #define right_words(words, beyond) (beyond)
 #define load_words(mask, word) (mask)[word]
+#define any_word(words) ((words) != 0)
 #define piece_count(grid) (grid).words
 #define real_words(grid, at) real_bits(grid, (at).place.column)
 #define store_words(grid, mask, at, words) ((mask)[(at).word] = (words))
-#define count_bits(words) popcount(words)
 
 INLINE Piece piece_of(const Grid grid, const uint index) {
   const Piece piece = {index, place_of(grid, index)};

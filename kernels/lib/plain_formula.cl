@@ -3,7 +3,4 @@
 #define WHOLE_FORMULA 0
 #define FORMULA_ARGUMENTS , plainImage, plainMask
 
-INLINE Octet formula(const Grid grid, const uint at FORMULA_PARAMETERS) {
-  const Octet result = {load_octet(PLAIN_VOXEL, plainImage, at), plainMask[at]};
-  return result;
-}
+INLINE Outcome formula(FORMULA_PLACE FORMULA_PARAMETERS) { RETURN(load_octet(PLAIN_VOXEL, plainImage, at), plainMask[at]); }

@@ -5,6 +5,7 @@
 KERNEL mark_ids(const Grid grid, global const uint* restrict pages, const uint pageCount,
                 global uint* bits FORMULA_PARAMETERS) {
   uint last = 0;
+  BEGIN_FORMULA;
   FOR_EACH(octet, 4 * grid.words) {
     const Octet voxels = EVALUATE(octet);
     const uint8 found = as_uint8(voxels.value) & as_uint8(unpack_bits(voxels.bits));

@@ -14,6 +14,7 @@ INLINE ulong score_of(const float value, const uint voxel) {
 KERNEL best_voxel(const Grid grid, const float sign, global ulong* restrict scores FORMULA_PARAMETERS) {
   float8 best = NAN;
   uint8 where = 0;
+  BEGIN_FORMULA;
   FOR_EACH(octet, 4 * grid.words) {
     const Octet voxels = EVALUATE(octet);
     const float8 value = voxels.value * sign;

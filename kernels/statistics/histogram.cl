@@ -24,6 +24,7 @@ KERNEL count_bins(const Grid grid, const Binning binning, global const double* e
 
   // Octets that fall in one bin are added up first, so that flat regions do not queue at one counter.
   uint flatBin = binning.count, flatVoxels = 0;
+  BEGIN_FORMULA;
   FOR_EACH(octet, 4 * grid.words) {
     const Octet voxels = EVALUATE(octet);
     if (voxels.bits == 0) continue;

@@ -3,6 +3,7 @@
 
 KERNEL range_voxels(const Grid grid, global float2* restrict partials FORMULA_PARAMETERS) {
   float8 low = INFINITY, high = -INFINITY;
+  BEGIN_FORMULA;
   FOR_EACH(octet, 4 * grid.words) {
     const Octet voxels = EVALUATE(octet);
     const float8 value = select((float8)NAN, voxels.value, unpack_bits(voxels.bits));

@@ -120,6 +120,7 @@ KERNEL sum_voxels(const Grid grid, global long* restrict partials FORMULA_PARAME
   totals.high = totals.low = 0;
   int place = WHOLE_FORMULA ? 149 : 0;
   uint count = 0, room = WINDOW_OCTETS;
+  BEGIN_FORMULA;
   FOR_EACH(octet, 4 * grid.words) {
     const Octet voxels = EVALUATE(octet);
     if (CPU_SHAPE && voxels.bits == 0) continue;

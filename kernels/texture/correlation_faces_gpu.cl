@@ -6,6 +6,7 @@ typedef double Real;
 // Empty faces on either side of the group's, and so the widest radius.
 #define MARGIN 16
 #define COLUMNS (GROUP + 2 * MARGIN)
+#define CHUNKS (GROUP / 16)
 // Neither neighbouring columns nor every eighth then share a bank.
 #define slot_of(column) ((column) % 8 * (COLUMNS / 8) + (column) / 8)
 
@@ -30,6 +31,7 @@ INLINE void add_squares(const Box box, const uint firstSegment, const uint segme
     hasSums = true;
     local const uint* const row = faces + word * COLUMNS + segment;
     uint2 counts = 0;
+#pragma unroll 1
     for (uint column = first; column < end; column += 2) {
       counts += spread_bytes(row[slot_of(column)]) + spread_bytes(row[slot_of(column + 1)]);
     }
@@ -44,54 +46,64 @@ INLINE void add_squares(const Box box, const uint firstSegment, const uint segme
   for (uint x = 0; x < 8 && hasSums; ++x) atomic_add(squares + slot_of(x) + segment, sums[x]);
 }
 
+// Copies the edges that enter and leave on the way to row `y`, slice by slice, and marks the chunks of 16 columns in
+// which they differ.
+INLINE void fetch_edges(const Grid grid, const Box box, const Stretch stretch, global const uchar* bins, const int firstX,
+                        const int y, local uint4* edges, local uint* differing) {
+  const Step step = step_to(grid, box, stretch, bins, y);
+  const uint chunk = get_local_id(0) % CHUNKS, x = firstX + 16 * chunk;
+  const uint4 outside = box.count * 0x01010101u;
+#pragma unroll 1
+  for (uint z = get_local_id(0) / CHUNKS; z < stretch.depth && x < grid.width; z += GROUP / CHUNKS) {
+    const uint4 in = step.enters ? *(global const uint4*)(step.entering + (z * stretch.slice + x)) : outside;
+    const uint4 gone = step.leaves ? *(global const uint4*)(step.leaving + (z * stretch.slice + x)) : outside;
+    edges[2 * z * CHUNKS + chunk] = in, edges[(2 * z + 1) * CHUNKS + chunk] = gone;
+    const uint4 difference = in ^ gone;
+    if ((difference.x | difference.y | difference.z | difference.w) != 0) atomic_or(differing, 1u << chunk);
+  }
+}
+
+// Neighbouring groups overlap, since a box needs the faces on both sides. Each starts `groupStep` after the last.
 KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restrict bins,
                        global const uint* restrict target, global const double2* restrict targetSums,
-                       local uint* faces, global float* restrict out) {
+                       local uint4* edges, global float* restrict out, const int groupStep) {
   local ulong weights[256], faceWeights[COLUMNS];
   local uint squares[COLUMNS];
-  // For even and odd rows, a bit for each segment in which a face changed.
-  local uint changedSegments[2], usedPairs;
+  // For even and odd rows, a bit for each segment in which a face changed, and for each chunk in which one may.
+  local uint changedSegments[2], differing[2], usedPairs;
+  local uint* const faces = (local uint*)(edges + 2 * (2 * box.radiusZ + 1) * CHUNKS);
   const uint self = get_local_id(0), stretches = grid.depth * box.stretches;
   const Stretch stretch = stretch_of(grid, box, get_group_id(0) % stretches);
-  // Neighbouring groups overlap, since a box needs the faces on both sides.
-  const int firstX = get_group_id(0) / stretches * (GROUP - 2 * box.radiusX), x = firstX + self, width = grid.width;
+  const int firstX = get_group_id(0) / stretches * groupStep, x = firstX + self, width = grid.width;
   const int left = max(x - box.radiusX, 0), right = min(x + box.radiusX + 1, width);
-  const bool hasResult = x < width && left >= firstX && right <= firstX + GROUP;
+  const bool hasResult = x < width && left >= firstX && (x < firstX + groupStep + box.radiusX || firstX + GROUP >= width);
   const uint faceVoxels = (2 * box.radiusY + 1) * stretch.depth;
 
   load_weights(box, target, weights);
   FOR_EACH_IN_GROUP(i, (box.count / 4 + 1) * COLUMNS) faces[i] = 0;
   FOR_EACH_IN_GROUP(i, COLUMNS) faceWeights[i] = 0, squares[i] = 0;
-  if (self == 0) changedSegments[0] = changedSegments[1] = usedPairs = 0;
+  if (self == 0) changedSegments[0] = changedSegments[1] = differing[0] = differing[1] = usedPairs = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   local uint* const face = faces + slot_of(MARGIN + self);
   ulong faceWeight = x < width ? (ulong)faceVoxels << OUTSIDE_BIT : 0;
   uint ownPairs = 0;
 
   float result = 0;
-  for (int y = stretch.leadY; y < stretch.endY; ++y) {
-    const Step step = step_to(grid, box, stretch, bins, y);
-    const uint pairsBefore = ownPairs;
+  // The first turn only fetches.
+  for (int y = stretch.leadY - 1; y < stretch.endY; ++y) {
+    const uint pairsBefore = ownPairs, depth = x < width && differing[y & 1] >> self / 16 & 1 ? stretch.depth : 0;
+    local const uchar* edge = (local const uchar*)edges + self;
     bool changed = false;
-    // Nobody shares a face: the atomic is a single instruction that need not wait for the update before it.
-    for (uint z = 0; z < (x < width ? stretch.depth : 0); z += 4) {
-      uint in[4], gone[4];
-#pragma unroll
-      for (uint i = 0; i < 4; ++i) {
-        // Loading whether or not a voxel is there costs less than a branch.
-        const uint offset = min(z + i, stretch.depth - 1) * stretch.slice + x;
-        in[i] = bitselect(box.count, (uint)step.entering[offset], 0u - step.enters);
-        gone[i] = bitselect(box.count, (uint)step.leaving[offset], 0u - step.leaves);
-      }
-#pragma unroll
-      for (uint i = 0; i < 4; ++i) {
-        if (in[i] == gone[i] | z + i >= stretch.depth) continue;
-        atomic_add(face + in[i] / 4 * COLUMNS, (uint)(in[i] != box.count) << in[i] % 4 * 8);
-        atomic_sub(face + gone[i] / 4 * COLUMNS, (uint)(gone[i] != box.count) << gone[i] % 4 * 8);
-        faceWeight += weights[in[i]] - weights[gone[i]];
-        ownPairs |= 1u << in[i] / 8;
-        changed = true;
-      }
+#pragma unroll 1
+    for (uint z = 0; z < depth; ++z, edge += 2 * GROUP) {
+      const uint in = edge[0], gone = edge[GROUP];
+      if (in == gone) continue;
+      // Nobody shares a face: the atomic is a single instruction that need not wait for the update before it.
+      atomic_add(face + in / 4 * COLUMNS, (uint)(in != box.count) << in % 4 * 8);
+      atomic_sub(face + gone / 4 * COLUMNS, (uint)(gone != box.count) << gone % 4 * 8);
+      faceWeight += weights[in] - weights[gone];
+      ownPairs |= 1u << in / 8;
+      changed = true;
     }
     faceWeights[MARGIN + self] = faceWeight;
     if (ownPairs != pairsBefore) atomic_or(&usedPairs, ownPairs);
@@ -100,12 +112,15 @@ KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restr
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
+    if (y + 1 < stretch.endY) fetch_edges(grid, box, stretch, bins, firstX, y + 1, edges, differing + (~y & 1));
+    if (self == 0) differing[y & 1] = 0;
     const uint changes = changedSegments[y & 1];
     const int reach = (box.radiusX + 7) / 8, firstSegment = max((int)lowest_bit(changes) - reach, 0);
     const uint segments = changes == 0 ? 0 : min(32 - (int)clz(changes) + reach, GROUP / 8) - firstSegment;
     const bool isNew = self / 8 - firstSegment < segments;
     if (segments > 0) add_squares(box, firstSegment, segments, usedPairs, faces, squares);
     ulong weight = 0;
+#pragma unroll 1
     for (int away = -box.radiusX; isNew && away <= box.radiusX; ++away) weight += faceWeights[MARGIN + self + away];
     barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "checks.hpp"
-#include "io/save_rules.hpp"
+#include "io/read_image.hpp"
 
 using namespace voxql;
 using namespace voxql::test;
@@ -72,7 +72,7 @@ TEST_CASE("every kind of file gives its voxels and its spacing, in the allocator
     std::vector files{scratch / sample.name};
     for (const auto& [name, bytes] : sample.beside) files.push_back(scratch / name);
     CHECK(std::ranges::is_permutation(loaded.files, files));
-    CHECK(io::filesOfLoad(scratch / sample.name) == loaded.files);
+    CHECK(io::outlineOfLoad(scratch / sample.name).files == loaded.files);
     REQUIRE(allocated.size() == (sample.frames == 1 ? 1 : 0));
     if (allocated.empty()) continue;
     CHECK(allocated.front().data() == loaded.image.data());

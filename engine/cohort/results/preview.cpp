@@ -13,7 +13,7 @@
 namespace voxql::cohort {
 namespace {
 
-/// Each mask is read back from its file, so a large sweep shows only some points.
+/// A mask may have to be read back from its file, so a large sweep shows only some points.
 constexpr std::size_t mostPreviewPoints = 24;
 
 /// The best point, or else the first with a save or a table, comes first.
@@ -38,12 +38,11 @@ std::vector<std::size_t> previewPoints(const Manifest& manifest, const CaseResul
 }
 
 std::string previewScene(const std::filesystem::path& out, const Manifest& manifest, const CaseResult& result,
-                         const Image& scan) {
+                         ImagesAtHand images) {
   std::vector<page::SceneSources> grids;
   for (const CaseInput& input : result.inputs) {
     if (input.sha256.empty() && input.contentSha256.empty()) continue;
-    const Image& image = &input == result.inputs.data() ? scan : Image();
-    grids.push_back({.images = {{input.name, input.path, image}}, .spacing = manifest.spacing});
+    grids.push_back({.images = {{input.name, input.path, images[input.path]}}, .spacing = manifest.spacing});
   }
   Json tables = Json::array();
   for (const std::size_t point : previewPoints(manifest, result)) {
@@ -55,7 +54,7 @@ std::string previewScene(const std::filesystem::path& out, const Manifest& manif
       // Past the folders of the case and of the point.
       std::string name = file.path.substr(file.path.find('/') + 1);
       if (!manifest.sweeps.empty()) name.erase(0, name.find('/') + 1);
-      grid->masks.push_back({.name = readable(name), .path = out / file.path, .point = point, .isLabels = !file.mask});
+      grid->masks.push_back({readable(name), out / file.path, images[out / file.path], point, !file.mask});
     }
   }
   // An input is shown for its masks, or else the first is.
@@ -86,11 +85,11 @@ std::filesystem::path previewPath(const std::filesystem::path& out, const std::s
 }
 
 void ensurePreview(const std::filesystem::path& out, const Manifest& manifest, const CaseResult& result,
-                   const Image& scan) {
+                   const ImagesAtHand& images) {
   const std::string id = previewId(manifest, result);
   std::error_code missing;
   if (std::filesystem::file_size(previewPath(out, id), missing) > 0 && !missing) return;
-  writeFileAtomically(previewPath(out, id), page::previewScript(id, previewScene(out, manifest, result, scan)));
+  writeFileAtomically(previewPath(out, id), page::previewScript(id, previewScene(out, manifest, result, images)));
 }
 
 }  // namespace voxql::cohort

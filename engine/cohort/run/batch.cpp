@@ -117,7 +117,7 @@ class CasePipeline {
       journal_.add(run.result());
     }
     const CaseResult& result = earlier ? *earlier : run.result();
-    if (options_.page) ensurePreview(cohort_.job.out, manifest_, result, run.scan());
+    if (options_.page) ensurePreview(cohort_.job.out, manifest_, result, run.images());
 
     const std::scoped_lock guard(mutex_);
     manifest_.effort += run.effort();

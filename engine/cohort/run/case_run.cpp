@@ -251,10 +251,14 @@ void CaseRun::computePoints(Session& session, RunOptions options, std::size_t fi
     save.point += first;
     return save;
   };
-  options.write = [&](const Save& asked, const Image& image) {
+  std::size_t keptBytes = 0;
+  std::map<std::filesystem::path, std::shared_future<Image>> kept;
+  options.writeLater = [&](const Save& asked, std::size_t bytes, const std::shared_future<Image>& image) {
+    constexpr std::size_t mostKeptBytes = 64 << 20;
     const Save save = confined(asked);
-    if (!job_.out.empty()) saves.add(save, image.byteCount(), [save, image] { return writeImage(save.path, image); });
-    return std::vector<std::string>{};
+    if (job_.out.empty()) return;
+    saves.add(save, bytes, [save, image] { return writeImage(save.path, image.get()); });
+    if (save.kind == ImageKind::mask && (keptBytes += bytes) <= mostKeptBytes) kept[save.path] = image;
   };
   options.writeTable = [&](const Save& asked, const Compound& table) {
     const Save save = confined(asked);
@@ -280,6 +284,7 @@ void CaseRun::computePoints(Session& session, RunOptions options, std::size_t fi
     PointResult& row = result_.rows[save.point];
     if (!row.error.empty()) continue;
     row.saves.push_back(save.file);
+    if (kept.contains(save.path)) masks_[job_.out / save.file.path] = kept.at(save.path).get();
     if (save.gridOwner > 0) {
       const auto load = std::ranges::find(outline_.loads, std::filesystem::path(run.inputs[save.gridOwner].path),
                                           &Outline::Load::path);
@@ -287,6 +292,12 @@ void CaseRun::computePoints(Session& session, RunOptions options, std::size_t fi
     }
     if (!save.fault.empty()) fail(save.point, save.fault);
   }
+}
+
+ImagesAtHand CaseRun::images() const {
+  ImagesAtHand images = masks_;
+  for (std::size_t index = 0; index < loaded_.size(); ++index) images[result_.inputs[index].path] = loaded_[index].image;
+  return images;
 }
 
 void CaseRun::fail(std::size_t point, const std::string& fault) {

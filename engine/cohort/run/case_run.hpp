@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cohort/job.hpp"
+#include "cohort/results/preview.hpp"
 #include "cohort/store/records.hpp"
 
 namespace voxql::cohort {
@@ -27,8 +28,8 @@ class CaseRun {
 
   const CaseResult& result() const { return result_; }
   const Effort& effort() const { return effort_; }
-  /// The first input; empty if it was not decoded.
-  Image scan() const { return loaded_.empty() ? Image() : loaded_.front().image; }
+  /// The inputs that were decoded, and some of the masks that were saved.
+  ImagesAtHand images() const;
 
  private:
   void findInputs();
@@ -46,6 +47,7 @@ class CaseRun {
   /// These two are beside result_.inputs and outline_.loads.
   std::vector<bool> partlyHashed_;
   std::vector<LoadedImage> loaded_;
+  ImagesAtHand masks_;
   CaseResult result_;
   Effort effort_;
   bool failed_ = false;

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "cohort/paths.hpp"
-#include "io/save_rules.hpp"
+#include "io/read_image.hpp"
 
 namespace voxql::cohort {
 
@@ -20,7 +20,7 @@ void ProtectedFiles::add(const std::filesystem::path& path, const std::string& r
 void ProtectedFiles::addInput(const CaseInput& input, const std::string& caseName) {
   const std::string role = fmt::format("the input `{}` of the case {}", input.name, caseName);
   add(input.path, role);
-  for (const std::filesystem::path& file : io::filesOfLoad(input.path)) add(file, role);
+  for (const std::filesystem::path& file : io::outlineOfLoad(input.path).files) add(file, role);
 }
 
 void ProtectedFiles::requireHarmless(const std::filesystem::path& output) const {

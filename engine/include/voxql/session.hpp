@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <future>
 #include <map>
 #include <memory>
 #include <set>
@@ -24,7 +25,7 @@ struct SessionOptions {
   std::string device = "auto";
   /// Bytes of device memory; 0 means what the device has.
   std::uint64_t memoryLimit = 0;
-  /// Keep results on the device for later runs, within the memory limit.
+  /// Keep results on the device for later runs, within the memory limit, and decoded files on the host.
   bool cacheResults = true;
   /// Fill Report::profile.
   bool profile = false;
@@ -76,6 +77,9 @@ struct RunOptions : Parameters {
   std::set<std::string> masks;
   /// Stands in for the writing of a saved table's CSV file, on the running thread.
   std::function<void(const Save&, const Compound&)> writeTable;
+  /// In place of `write`, for a caller that writes on threads of its own. The thread that first asks for the image, of
+  /// so many bytes, finishes making it, which it may do after the run.
+  std::function<void(const Save&, std::size_t, std::shared_future<Image>)> writeLater;
 };
 
 /// What a wanted image is, beyond its voxels.

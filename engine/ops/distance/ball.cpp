@@ -8,29 +8,31 @@ namespace voxql::ops {
 namespace {
 
 constexpr std::uint32_t longestHalfChord = 32;
-// A dilation's cost grows with its chords and a transform's does not.
-constexpr std::size_t mostChords = 900;
 // Shortcuts cost two more launches, so small balls go without.
-constexpr std::size_t manyChords = 120;
+constexpr std::size_t manyChords = 60;
+// A stack of more masks is larger than the transform's image.
+constexpr std::uint32_t mostLevels = 32;
+// A dilation's cost grows with its chords and a transform's does not.
+constexpr std::size_t mostChords = 1500;
 
 /// An int4 of kernels/distance/ball.cl.
 struct Chord {
   std::uint32_t rowOffset, sliceOffset, widening, halfLength;
 };
 
-/// A quarter of the ball's chords along x, longest first, at every `stride`th row and slice. None if the ball is too
-/// large for a dilation of bits.
-std::vector<Chord> chordsOf(const Layout& layout, const Metric& metric, std::uint64_t square,
+/// A quarter of the ball's chords along x, longest first, at every `stride`th row and slice. None if they are too
+/// many. A stack needs only the last of those along z that are equally long.
+std::vector<Chord> chordsOf(const Layout& layout, const Metric& metric, std::uint64_t square, bool forStack,
                             std::uint32_t stride = 1) {
-  if (metric.reach(0, square) > longestHalfChord) return {};
   std::vector<Chord> chords;
-  for (std::uint32_t z = 0; z <= metric.reach(2, square); z += stride) {
-    const std::uint64_t inSlice = square - metric.weights[2] * z * z;
-    const std::uint32_t lastY = metric.reach(1, inSlice);
-    if (chords.size() + lastY >= mostChords) return {};
-    for (std::uint32_t y = 0; y <= lastY; y += stride) {
-      chords.push_back({y * layout.rowWords, z * layout.rowWords * layout.height, 0,
-                        metric.reach(0, inSlice - metric.weights[1] * y * y)});
+  for (std::uint32_t y = 0; y <= metric.reach(1, square); y += stride) {
+    const std::uint64_t inRow = square - metric.weights[1] * y * y;
+    for (std::uint32_t z = 0; z <= metric.reach(2, inRow); z += stride) {
+      const std::uint32_t halfLength = metric.reach(0, inRow - metric.weights[2] * z * z);
+      if (forStack && z > 0 && chords.back().halfLength == halfLength) chords.pop_back();
+      if (chords.size() == mostChords) return {};
+      chords.push_back(
+          {y * layout.rowWords, z * (forStack ? layout.words : layout.rowWords * layout.height), 0, halfLength});
     }
   }
   std::ranges::stable_sort(chords, std::greater(), &Chord::halfLength);
@@ -42,8 +44,8 @@ std::vector<Chord> chordsOf(const Layout& layout, const Metric& metric, std::uin
 
 /// `Shortcuts` of kernels/distance/ball.cl, with its buffers.
 struct Shortcuts {
-  std::array<std::uint32_t, 3> fields{};
-  Buffer bands, covered;
+  std::uint32_t levels = 0, reachY = 0;
+  Buffer stack, covered;
 };
 
 std::uint32_t flipOf(const Call& call) { return call.negated ? ~0U : 0U; }
@@ -53,23 +55,33 @@ Buffer dilateBits(const Call& call, std::vector<Chord> chords, const Shortcuts& 
   const Capabilities& device = call.queue.capabilities();
   const std::size_t pieces = device.cpuShape ? (layout.rowWords + 7) / 8 * layout.rows() : layout.words;
   const std::size_t piecesEach = (device.cpuShape ? 64 : device.group) - 2;
-  if (!device.cpuShape) chords.resize((chords.size() + 1) / 2 * 2);
+  const std::size_t batch = device.cpuShape ? 1 : 4;
+  chords.resize((chords.size() + batch - 1) / batch * batch);
   const Buffer table = call.queue.constant(std::as_bytes(std::span(chords)));
   Buffer out = call.newMask();
   call.queue.launch({"distance/ball", "dilate_by_ball"}, (pieces + piecesEach - 1) / piecesEach,
-                    {layout, call[0].buffer, flipOf(call), table, static_cast<std::uint32_t>(chords.size()),
-                     shortcuts.fields, shortcuts.bands, shortcuts.covered, out});
+                    {layout, shortcuts.stack ? shortcuts.stack : call[0].buffer, flipOf(call), table,
+                     static_cast<std::uint32_t>(chords.size()),
+                     std::array{shortcuts.levels, shortcuts.covered ? 1U : 0U, shortcuts.reachY}, shortcuts.covered, out});
   return out;
 }
 
-/// A few of the chords already cover most of what all of them do.
-Shortcuts findShortcuts(const Call& call, const Metric& metric, std::uint64_t square) {
-  const Buffer bands = call.queue.allocate(sizeof(std::uint64_t) * call.layout.depth);
-  call.queue.launch({"distance/ball", "find_bands"}, call.layout.depth,
-                    {call.layout, call[0].buffer, flipOf(call), bands});
-  const std::uint32_t reachY = metric.reach(1, square), reachZ = metric.reach(2, square);
-  const std::uint32_t stride = std::max(reachY, reachZ) / 3;
-  return {{1, reachY, reachZ}, bands, dilateBits(call, chordsOf(call.layout, metric, square, stride))};
+/// Empty if the ball is too large for a dilation of bits.
+Buffer dilateBitsWithin(const Call& call, const Metric& metric, std::uint64_t square) {
+  const Layout& layout = call.layout;
+  if (metric.reach(0, square) > longestHalfChord) return {};
+  const std::vector<Chord> plain = chordsOf(layout, metric, square, false);
+  if (!plain.empty() && plain.size() < manyChords) return dilateBits(call, plain);
+  Shortcuts shortcuts{metric.reach(2, square) + 1, metric.reach(1, square)};
+  const std::vector<Chord> chords = chordsOf(layout, metric, square, true);
+  if (shortcuts.levels > mostLevels || chords.empty()) return {};
+  shortcuts.stack = call.queue.allocate(shortcuts.levels * layout.maskBytes());
+  call.launchOver({"distance/ball", "stack_slices"}, layout.words,
+                  {layout, call[0].buffer, flipOf(call), shortcuts.levels, shortcuts.stack});
+  // A few of the chords already cover most of what all of them do.
+  const std::uint32_t stride = std::max(shortcuts.reachY, shortcuts.levels) / 4 + 1;
+  shortcuts.covered = dilateBits(call, chordsOf(layout, metric, square, true, stride), shortcuts);
+  return dilateBits(call, chords, shortcuts);
 }
 
 /// With a ball of one voxel, a dilation just negates where it is asked to.
@@ -82,10 +94,7 @@ Field dilateByBall(const Call& call) {
   const Metric metric(call.grid);
   const std::uint64_t square = metric.squareWithin(furthest);
   // A radius that reaches `far` takes in the whole image even around nothing, which no dilation does.
-  const std::vector<Chord> chords =
-      furthest < Metric::far ? chordsOf(call.layout, metric, square) : std::vector<Chord>();
-  if (chords.size() >= manyChords) return {dilateBits(call, chords, findShortcuts(call, metric, square))};
-  if (!chords.empty()) return {dilateBits(call, chords)};
+  if (Buffer out = furthest < Metric::far ? dilateBitsWithin(call, metric, square) : Buffer()) return {out};
 
   const Buffer distances = distanceTransform(call, {.sites = operandOf(call), .cutoff = square});
   const Buffer out = call.newMask();

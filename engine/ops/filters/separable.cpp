@@ -48,8 +48,13 @@ Field windowPass(const Call& call, const Field& image, std::uint32_t axis, Foldi
   if (axis == 0) {
     call.launchInParts(along, work, {call.layout, image.buffer, reach, table, folding.factor, out.buffer});
   } else {
-    call.launchInParts(along.named("window_across_rows"), work,
-                       {call.layout, image.buffer, reach, table, folding.factor, out.buffer, axis});
+    const Layout& layout = call.layout;
+    const std::uint32_t pitch = 32 * layout.rowWords;
+    const std::array shape = axis == 1 ? std::array{pitch, layout.height, layout.depth, 0U}
+                                       : std::array{pitch * layout.height, layout.depth, 1U, 0U};
+    constexpr std::size_t sharing = 4;
+    call.launchInParts(along.named("window_across_rows"), {work.items / sharing + 1, work.stepsEach * sharing},
+                       {shape, image.buffer, reach, table, folding.factor, out.buffer});
   }
   return out;
 }

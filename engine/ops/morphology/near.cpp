@@ -12,7 +12,7 @@ const Operator near{
     .rules = {{"n", mustBe::connectivity}},
     .simplify = [](Term term) { return term[0].is(fillMask) && hasSoundConnectivity(term) ? term[0] : term; },
     .locality = {.reach = oneStep},
-    .lower = formulaPart(Role::neighbourhood, "DEFINE_NEAR({0}, {1}, {2})"),
+    .lower = formulaPart(Role::neighbourhood, "NEAR({0}, {1})"),
 };
 
 const Operator nearByAll{

@@ -2,7 +2,7 @@
 
 #include "ops/operator.hpp"
 
-/// What the pass "loops" confines a turn's work with. A box is its first indices and then its last, or NaN if it is
+/// What confines work to the part of a grid that matters. A box is its first indices and then its last, or NaN if it is
 /// empty.
 namespace voxql::ops {
 

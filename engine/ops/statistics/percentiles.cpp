@@ -17,15 +17,25 @@ Buffer rankWholeValues(const Call& call, const Field& image, const Buffer& mask)
   return out;
 }
 
+/// See kernels/statistics/rank_floats.cl.
 Buffer rankFloats(const Call& call, const Buffer& image, const Buffer& mask) {
-  const std::uint32_t cellBits = call.grid.voxelCount() > 1 << 18 ? 18 : 10;
-  const Kernel indexKeys{"statistics/rank_sorted", "index_keys"};
-  const SortedKeys sorted = sortValues(call, {image}, mask);
-  const Buffer index = call.queue.allocate(std::size_t{4} << cellBits);
-  Buffer out = call.newImage();
-  call.launchOver(indexKeys, std::size_t{1} << cellBits, {call.layout, sorted.offsets, sorted.keys, cellBits, index});
-  call.launchOver(indexKeys.named("rank_by_search"), call.layout.paddedVoxels(),
-                  {call.layout, image, mask, sorted.keys, cellBits, index, call.numbers, call[2].slot, out});
+  constexpr std::uint32_t levels = 3;
+  const Kernel descend{"statistics/rank_floats", "descend"};
+  const std::size_t groups = call.queue.fewGroupsFor(call.layout.octets());
+  const Buffer totals = call.queue.allocate(4 * (levels + 2));
+  Buffer out = call.newImage(), above, sums, words = newFilled(call.queue, 1 << 17);
+  for (std::uint32_t level = 0; level < levels; ++level) {
+    call.queue.launch(descend, groups, {call.layout, image, mask, level, above, sums, words, out});
+    sums = {};
+    above = std::move(words);
+    words = call.queue.allocate(std::min(32 * above.bytes(), call.layout.imageBytes()));
+    sums = prefixSums(call, above, above.bytes() / 4, Summed::setBits, 0, {level + 1, totals, words});
+  }
+  call.queue.launch(descend.named("count_values"), groups, {call.layout, image, mask, above, sums, totals, words, out});
+  above = sums = {};
+  sums = prefixSums(call, words, words.bytes() / 4, Summed::values, 0, {levels + 1, totals});
+  call.launchOver(descend.named("rank_values"), call.layout.octets(),
+                  {call.layout, mask, sums, totals, call.numbers, call[2].slot, out});
   return out;
 }
 

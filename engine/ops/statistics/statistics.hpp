@@ -33,8 +33,19 @@ PartialTallies partialTallies(const Call& call, const BoundFormula& chain, bool 
 
 enum class Summed { values, setBits };
 
+/// Scans of which each has as many words as the one before had set bits, a number that stays on the device.
+struct ScanChain {
+  /// From 1. After the first, `count` is only the most that there can be.
+  std::uint32_t link = 0;
+  /// Word `link` becomes the total.
+  Buffer counts;
+  /// Its first word for each set bit is cleared.
+  Buffer next;
+};
+
 /// Exclusive prefix sums of `count` 32-bit words from word `start` on, and after them the total.
-Buffer prefixSums(const Call& call, const Buffer& words, std::size_t count, Summed summed, std::uint32_t start = 0);
+Buffer prefixSums(const Call& call, const Buffer& words, std::size_t count, Summed summed, std::uint32_t start = 0,
+                  const ScanChain& chain = {});
 
 struct SortedKeys {
   /// As ordered_key in kernels/lib/octets.cl gives them, with NaN last.

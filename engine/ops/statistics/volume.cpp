@@ -12,14 +12,9 @@ const Operator volume{
     .locality = {.within = {0}},
     .forRegions = volumesForRegions,
     .lower = reduction([](const Call& call) -> Field {
-      const bool onWords = call.formula.onWords;
-      const std::size_t groups = call.queue.fewGroupsFor(onWords ? call.layout.words : call.layout.octets());
-      const Buffer partials = call.queue.allocate(groups * sizeof(std::uint32_t));
-      const Kernel count =
-          onWords ? Kernel{"statistics/count_words", "count_words"} : Kernel{"statistics/count_voxels", "count_voxels"};
-      call.launchWith(call.formula, count, groups, {call.layout, partials});
+      const Buffer partials = runFormula(call, Output::counts);
       call.queue.launch(numberKernel("finish_count"), 1,
-                        {partials, static_cast<std::uint32_t>(groups), call.numbers, call.resultSlot});
+                        {partials, static_cast<std::uint32_t>(partials.bytes() / 4), call.numbers, call.resultSlot});
       return {};
     }),
 };

@@ -57,7 +57,7 @@ BinnedImage binImage(const Call& call, const CorrelationBox& box) {
   const Buffer targetSums = call.queue.allocate(2 * sizeof(double));
   call.queue.launch(setup.named("sum_target"), 1, {target, box.count, targetSums});
   const Buffer bins = call.queue.allocate(layout.paddedVoxels() * box.binBytes());
-  call.launchOver(setup, layout.octets(),
+  call.queue.launch(setup, call.queue.fewGroupsFor(layout.octets()),
                   {layout, call[1].buffer, call.numbers, call[4].slot, call[5].slot, box.count, bins});
   return {bins, target, targetSums};
 }
@@ -69,15 +69,16 @@ constexpr std::size_t declaredLocalBytes = 6 << 10;
 Buffer slideFacesOnGpu(const Call& call, const CorrelationBox& box, const BinnedImage& image) {
   constexpr std::size_t margin = 16;
   const Capabilities& device = call.queue.capabilities();
-  const std::size_t words = box.count / 4 + 1, localBytes = 4 * words * (device.group + 2 * margin);
+  const std::size_t words = box.count / 4 + 1;
+  const std::size_t localBytes = 4 * words * (device.group + 2 * margin) + 2 * box.side(2) * device.group;
   const bool fits = box.radii[0] <= margin && box.side(1) * box.side(2) <= 0xff &&
                     localBytes + declaredLocalBytes <= device.localBytes;
   if (!fits || words > box.side(0) * box.side(2)) return {};
-  const std::size_t overlap = box.side(0) - 1, width = call.layout.width;
-  const std::size_t tiles = width <= device.group ? 1 : (width - overlap - 1) / (device.group - overlap) + 1;
+  const auto step = static_cast<std::uint32_t>((device.group - box.side(0) + 1) / 16 * 16);
+  const std::size_t tiles = call.layout.width <= device.group ? 1 : (call.layout.width - device.group - 1) / step + 2;
   Buffer out = call.newImage();
   call.queue.launch({"texture/correlation_faces_gpu", "correlate_faces"}, tiles * call.layout.depth * box.stretches,
-                    {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{localBytes}, out});
+                    {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{localBytes}, out, step});
   return out;
 }
 

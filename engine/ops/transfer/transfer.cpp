@@ -83,11 +83,7 @@ UploadedImage uploadImage(Queue& queue, const ImageHeader& image, const std::byt
   return uploaded;
 }
 
-VoxelType downloadedType(ValueKind kind) {
-  return kind == ValueKind::mask     ? VoxelType::uint8
-         : kind == ValueKind::labels ? VoxelType::uint32
-                                     : VoxelType::float32;
-}
+VoxelType downloadedType(ValueKind kind) { return kind == ValueKind::labels ? VoxelType::uint32 : VoxelType::float32; }
 
 Field widened(Queue& queue, const Grid& grid, const Field& image) {
   const Layout layout(grid);
@@ -106,9 +102,7 @@ void downloadImage(Queue& queue, const Grid& grid, std::span<const Field> channe
     const auto rows = static_cast<std::uint32_t>(std::min<std::size_t>(staging.rows, layout.rows() - first));
     for (std::uint32_t channel = 0; channel < count; ++channel) {
       queue.launch({"transfer/download", "unpad_rows",
-                    kind == ValueKind::mask     ? ""
-                    : kind == ValueKind::labels ? "-DLABELS"
-                                                : voxelDefine(channels[channel].storage)},
+                    kind == ValueKind::labels ? "-DLABELS" : voxelDefine(channels[channel].storage)},
                    queue.groupsFor(std::size_t{rows} * layout.rowWords * 4),
                    {layout, channels[channel].buffer, first, rows, channel, count, staging.buffer});
     }

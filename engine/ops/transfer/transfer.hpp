@@ -34,9 +34,9 @@ struct UploadedImage {
 /// Here and below, `voxels` is null where the launches are only recorded.
 UploadedImage uploadImage(Queue& queue, const ImageHeader& image, const std::byte* voxels, bool asLabels = false);
 
-/// uint8 for a mask, uint32 for a label map, and else float32.
+/// uint32 for a label map, and else float32.
 VoxelType downloadedType(ValueKind kind);
-/// A mask as bytes of 0 and 1, a label map, or number images as the channels of one image.
+/// A label map, or number images as the channels of one image.
 void downloadImage(Queue& queue, const Grid& grid, std::span<const Field> channels, ValueKind kind, std::byte* voxels);
 
 /// A number image, held as float32.

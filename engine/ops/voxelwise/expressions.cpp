@@ -1,20 +1,35 @@
 // What launches the operators that declare only an expression.
 #include <fmt/core.h>
 
-#include "ops/operator.hpp"
+#include <bit>
+
+#include "ops/voxelwise/voxelwise.hpp"
 
 namespace voxql {
 namespace {
 
+/// `Patching` of kernels/lib/patches.cl.
+struct Patching {
+  Patching(const Layout& layout, std::uint32_t reach) : reach(reach) {
+    constexpr std::uint32_t cells = 256, side = 16;
+    // A thin grid has its cells along the other axis.
+    const std::uint32_t rows = layout.depth < side ? cells / std::bit_ceil(layout.depth)
+                                                   : std::min(side, std::bit_ceil(layout.height));
+    const auto patchesAlong = [](std::uint32_t length, std::uint32_t size, std::uint32_t rim) {
+      return length <= size ? 1 : (length - 2 * rim - 1) / (size - 2 * rim) + 1;
+    };
+    rowShift = std::countr_zero(rows);
+    counts = {patchesAlong(layout.rowWords, 8, std::min(reach, 1U)), patchesAlong(layout.height, rows, reach),
+              patchesAlong(layout.depth, cells / rows, reach)};
+  }
+
+  std::uint32_t reach, rowShift = 0;
+  std::array<std::uint32_t, 3> counts{};
+};
+
 Field storeFormula(const Call& call) {
   const bool givesMask = call.result.kind == ValueKind::mask;
-  const Buffer out = givesMask ? call.newMask() : call.newImage();
-  const Kernel kernel = call.formula.onWords ? Kernel{"voxelwise/store_words", "mask_logic"}
-                        : givesMask          ? Kernel{"voxelwise/store_voxels", "compare_voxels", "-DGIVES_MASK"}
-                                             : Kernel{"voxelwise/store_voxels", "compute_voxels"};
-  const std::size_t count = call.formula.onWords ? call.layout.words : call.layout.octets();
-  call.launchWith(call.formula, kernel, call.queue.groupsFor(count), {call.layout, out});
-  return {out, call.result.storage};
+  return {ops::runFormula(call, givesMask ? ops::Output::mask : ops::Output::image), call.result.storage};
 }
 
 Field computeNumberOrVoxels(const Call& call) {
@@ -26,6 +41,24 @@ Field computeNumberOrVoxels(const Call& call) {
 }
 
 }  // namespace
+
+Buffer ops::runFormula(const Call& call, Output output) {
+  const Chain& chain = *call.formula.chain;
+  const Patching patching(call.layout, chain.reach);
+  const std::size_t groups = chain.onWords ? std::size_t{patching.counts[0]} * patching.counts[1] * patching.counts[2]
+                             : output == Output::counts ? call.queue.fewGroupsFor(call.layout.octets())
+                                                        : call.queue.groupsFor(call.layout.octets());
+  Buffer out = output == Output::counts ? call.queue.allocate(groups * sizeof(std::uint32_t))
+               : output == Output::mask ? call.newMask()
+                                        : call.newImage();
+  if (chain.onWords) {
+    call.launchWith(call.formula, {"voxelwise/on_words", "mask_logic"}, groups,
+                    {call.layout, patching, output, out});
+  } else {
+    call.launchWith(call.formula, {"voxelwise/on_voxels", "compute_voxels"}, groups, {call.layout, output, out});
+  }
+  return out;
+}
 
 Kernel numberKernel(std::string_view name) {
   static const std::string cases = [] {
