@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import time
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,21 @@ def test_a_file_size_limit_leaves_the_old_image(voxql, write_png, extension):
     assert "out/a." in error["message"]
     assert "too large" in error["message"]
     assert contents(voxql.folder) == before
+
+
+@pytest.mark.parametrize("expression", ["u > 900", "u > 2000", "u > -1", "u", "lcc(u > 700)", "x", "labels(m)"])
+def test_a_large_image_is_one_ordinary_gzip_stream(voxql, write_nifti, expression):
+    voxels = np.zeros((70, 201, 333), "i2")
+    voxels[20:50, 50:150, 99:250] = np.random.default_rng(2).integers(0, 1000, (30, 100, 151))
+    write_nifti(voxql.folder / "m.nii", voxels)
+    text = f'load m = "m.nii" let u = intensity(m) save "a.nii.gz" {expression} save "a.nii" {expression}'
+    voxql.report(text)
+    packed, plain = ((voxql.folder / name).read_bytes() for name in ("a.nii.gz", "a.nii"))
+    stream = zlib.decompressobj(wbits=31)
+    assert stream.decompress(packed) == plain
+    assert stream.eof
+    assert not stream.unused_data
+    assert len(packed) < 1.5 * len(zlib.compress(plain, 1))
 
 
 def test_a_file_size_limit_leaves_the_old_report(voxql):

@@ -99,7 +99,15 @@ class FormulaDrawer {
 
 }  // namespace
 
-TEST_CASE("random formulas give the same bits with the passes on and off") {
+TEST_CASE("random formulas give the same bits unfused, on the general kernels and compiled") {
+  const auto sessionWithChains = [](const char* way) {
+    setenv("VOXQL_CHAINS", way, 1);
+    auto session = std::make_unique<Session>(SessionOptions{.cacheResults = false});
+    session->device();
+    unsetenv("VOXQL_CHAINS");
+    return session;
+  };
+  const std::array sessions{sessionWithChains("general"), sessionWithChains("compiled")};
   const char* const asked = std::getenv("VOXQL_FORMULAS");
   for (unsigned seed = 0; seed < (asked == nullptr ? 16 : std::stoul(asked)); ++seed) {
     Grid grid = seed % 2 == 0 ? Grid::volume(35, 9, 7) : Grid::plane(70, 23);
@@ -114,14 +122,17 @@ TEST_CASE("random formulas give the same bits with the passes on and off") {
       if (type == 'K') drawer.text += fmt::format("print \"{0}\" {0}\n", name);
     }
     CAPTURE(drawer.text);
-    const Result rewritten = runOnScan(drawer.text, options);
     options.optimize = false;
     const Result plain = runOnScan(drawer.text, options);
-    for (const std::string& name : options.want) {
-      CHECK_MESSAGE(sameVoxels(rewritten.images.at(name), plain.images.at(name)), name);
-    }
-    for (const Print& print : plain.prints) {
-      CHECK_MESSAGE(exactText(rewritten.value(print.label)) == exactText(print.value), print.label);
+    options.optimize = true;
+    for (const std::unique_ptr<Session>& session : sessions) {
+      const Result rewritten = runOnScan(drawer.text, options, *session);
+      for (const std::string& name : options.want) {
+        CHECK_MESSAGE(sameVoxels(rewritten.images.at(name), plain.images.at(name)), name);
+      }
+      for (const Print& print : plain.prints) {
+        CHECK_MESSAGE(exactText(rewritten.value(print.label)) == exactText(print.value), print.label);
+      }
     }
   }
 }

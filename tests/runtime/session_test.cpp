@@ -34,6 +34,22 @@ TEST_CASE("a voxel changed in place is seen, and an unchanged image is not compu
   CHECK(runOnScan(text, options, session).number("n") == 1);
 }
 
+TEST_CASE("a saved mask can be finished after the run, on another thread") {
+  RunOptions options = boundScan();
+  options.want = {"m"};
+  std::shared_future<Image> later;
+  std::size_t promisedBytes = 0;
+  options.writeLater = [&](const Save&, std::size_t bytes, std::shared_future<Image> image) {
+    promisedBytes = bytes;
+    later = std::move(image);
+  };
+  const Result result = runOnScan(R"(let m = u > 49 save "never-written.nii" m)", options);
+  const Image saved = std::async(std::launch::async, [&] { return later.get(); }).get();
+  CHECK(sameVoxels(saved, result.images.at("m")));
+  CHECK(saved.byteCount() == promisedBytes);
+  CHECK(!std::filesystem::exists("never-written.nii"));
+}
+
 TEST_CASE("separate sessions work on separate threads") {
   const auto count = [](Session& session, unsigned seed) {
     return runOnScan(R"(print "n" components(u >. 80))", boundScan(Grid::volume(37, 12, 9), seed), session).number("n");

@@ -169,6 +169,28 @@ TEST_CASE("surface, hausdorff and the pooled scores") {
   }
 }
 
+TEST_CASE("hausdorff of small masks in a large grid, in its middle, on its faces and far apart") {
+  if (smallOnly()) return;
+  const Grid grid = spaced(Grid::volume(101, 70, 45), {0.7, 1.3, 2});
+  const auto ballAt = [&](Point centre, int radius) {
+    return byPoint(grid, [&](Point at) {
+      return std::hypot(at[0] - centre[0], at[1] - centre[1], at[2] - centre[2]) <= radius;
+    });
+  };
+  const Voxels middle = ballAt({50, 33, 20}, 6), corner = ballAt({100, 0, 44}, 7), none(grid.voxelCount());
+  for (const auto& [a, b] : {std::pair{middle, ballAt({54, 30, 21}, 4)}, {corner, ballAt({98, 1, 43}, 3)}, {middle, corner}, {middle, none}, {none, none}}) {
+    Trial trial(grid);
+    trial.bindMask("a", a);
+    trial.bindMask("b", b);
+    const Voxels there = sortedDistances(grid, surfaceOf(grid, a), surfaceOf(grid, b));
+    const Voxels back = sortedDistances(grid, surfaceOf(grid, b), surfaceOf(grid, a));
+    trial.expectNumber("hausdorff(a, b, 95)",
+                       back.empty() ? notANumber : std::max(percentileOf(there, 95), percentileOf(back, 95)),
+                       distanceRounding);
+    trial.run();
+  }
+}
+
 TEST_CASE("precision") {
   Trial trial(Grid::plane(5, 1));
   trial.bindMask("a", {1, 1, 1, 1, 0});

@@ -27,6 +27,27 @@ TEST_CASE("near and interior by each connectivity, constant or computed") {
   }
 }
 
+TEST_CASE("rounds of morphology that share a launch are right up to the image's edges") {
+  for (const Grid& grid : gridsOfAllSizes()) {
+    const Voxels allowed = noiseMask(grid, 0.8, 73);
+    Voxels mask = noiseMask(grid, 0.01, 74);
+    Trial trial(grid);
+    trial.bindMask("a", mask);
+    trial.bindMask("b", allowed);
+    std::string expression = "a";
+    for (const int n : {26, 6, 18, 8, -26, 4, -6}) {
+      const Voxels changed = n > 0 ? grownBy(grid, mask, n) : inverted(grownBy(grid, inverted(mask), -n));
+      mask = byIndex(grid, [&](std::size_t i) { return n > 0 ? changed[i] * allowed[i] : changed[i] != allowed[i]; });
+      expression = n > 0 ? fmt::format("(near({}, {}) & b)", expression, n)
+                         : fmt::format("xor(interior({}, {}), b)", expression, -n);
+    }
+    trial.expect(expression, mask);
+    trial.run();
+    trial.expectNumber(fmt::format("volume({})", expression), static_cast<double>(std::ranges::count(mask, 1.0F)));
+    trial.run();
+  }
+}
+
 TEST_CASE("near with a constant connectivity is fused as the plain one is") {
   const Grid grid = awkwardGrids().back();
   const Voxels mask = noiseMask(grid, 0.05, 72);

@@ -130,4 +130,13 @@ TEST_CASE("percentiles, for each type and with ties, both zeros and NaN") {
   }
 }
 
+TEST_CASE("percentiles of floats that differ only in their last bits, and of floats with any exponent") {
+  for (const Grid& grid : gridsOfAllSizes()) {
+    const Voxels steps = randomLevels(grid, -2000, 2000, 91), powers = randomLevels(grid, -120, 110, 92);
+    checkPercentiles(grid, byIndex(grid, [&](std::size_t i) { return 1 + steps[i] * 0x1p-23F; }), VoxelType::float32);
+    checkPercentiles(grid, byIndex(grid, [&](std::size_t i) { return steps[i] * std::exp2(powers[i]); }),
+                     VoxelType::float32);
+  }
+}
+
 }  // namespace voxql::test

@@ -1,34 +1,23 @@
-#include <random>
-#include <set>
-
-#include "language/program.hpp"
 #include "ops/trial.hpp"
-#include "passes/plan.hpp"
 
 namespace voxql::test {
 
-TEST_CASE("logic that never repeats itself compiles few programs, and a chain that does stays fused") {
-  constexpr unsigned length = 3000, repeats = 200;
-  std::string text = "let t0 = x > y let t1 = x > 3 let t2 = y > 3\n";
-  std::mt19937 random(1);
-  for (unsigned index = 3; index <= length; ++index) {
-    const char* const name = std::array{"and", "or", "xor"}[random() % 3];
-    const unsigned other = index - 2 - random() % std::min(index - 1, 5U);
-    text += fmt::format("let t{} = {}(t{}, t{})\n", index, name, index - 1, other);
+TEST_CASE("chains that were never seen run without a compiler") {
+  const Grid grid = awkwardGrids().back();
+  const Voxels levels = randomLevels(grid, -9, 9, 5);
+  Trial trial(grid);
+  trial.bind("u", levels);
+  std::string formula = "u";
+  Voxels right = levels;
+  for (int round = 0; round < 12; ++round) {
+    formula = fmt::format(fmt::runtime(round % 3 == 0 ? "abs({} - u)" : round % 3 == 1 ? "({} * 2)" : "(u - {})"), formula);
+    right = byIndex(grid, [&](std::size_t i) {
+      return round % 3 == 0 ? std::abs(right[i] - levels[i]) : round % 3 == 1 ? right[i] * 2 : levels[i] - right[i];
+    });
+    trial.expect(formula, right);
+    const std::uint64_t compiled = trial.run().stats.programsCompiled;
+    if (round > 1) CHECK(compiled == 0);
   }
-  text += fmt::format("print \"logic\" volume(t{})\n", length);
-  for (unsigned level = 0; level < repeats; ++level)
-    text += fmt::format("print \"\" volume(abs(x - {}) > 2)\n", level + 1);
-
-  const Program program = compile({text, "main.imgql"}, {});
-  const Plan plan =
-      makePlan(program.goalNodes(), {.written = program.graph, .grids = {{Grid::plane(8, 8)}}, .memoryLimit = 1 << 20});
-  std::set<std::string> sources;
-  for (const Step& step : plan.steps) {
-    if (step.formula) sources.insert(step.formula->source);
-    CHECK(plan.graph[step.node].op->name() != "abs");
-  }
-  CHECK(sources.size() < 30);
 }
 
 }  // namespace voxql::test
