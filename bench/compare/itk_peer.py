@@ -2,12 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import SimpleITK as sitk
+from rivals import Timing
 
 Image: TypeAlias = sitk.Image
 
@@ -126,7 +127,7 @@ PEERS: dict[str, Callable[[Image], list[float]]] = {
     "tissue": tissue,
     "regions": regions,
     "lcc": lambda u: [greatest(labels(above(u, 0.4)))],
-    "dt": lambda u: [mean(sitk.Abs(distances(above(u, 0.4))))],
+    "dt": lambda u: [mean(sitk.Maximum(distances(above(u, 0.4)), 0.0))],
     "dilate": lambda u: [volume(dilate(above(u, 0.4), 5))],
     "otsu": lambda u: [volume(sitk.OtsuThreshold(u, 0, 1, 128))],
     "median": lambda u: [mean(sitk.Median(u, box(u, 1)))],
@@ -136,11 +137,10 @@ PEERS: dict[str, Callable[[Image], list[float]]] = {
 }
 
 
-def run(name: str, path: Path) -> tuple[list[float], float] | None:
-    """A workload's numbers, and its time in ms without the reading of the file."""
-    if name not in PEERS:
-        return None
-    image = sitk.ReadImage(str(path), sitk.sitkFloat32)
-    start = time.perf_counter()
-    numbers = PEERS[name](image)
-    return numbers, 1000 * (time.perf_counter() - start)
+def run(name: str, path: Path) -> Iterator[Timing]:
+    """One run on all cores, with the image in memory."""
+    if name in PEERS:
+        image = sitk.ReadImage(str(path), sitk.sitkFloat32)
+        start = time.perf_counter()
+        numbers = PEERS[name](image)
+        yield Timing("ITK", 1000 * (time.perf_counter() - start), numbers)

@@ -1,31 +1,36 @@
-"""Times voxql beside ITK's filters and checks that their numbers agree, then runs kernel_bench and labelling_bench.
+"""Times whole jobs; then analyses and operators beside the fastest rival that is installed, checking that all the
+rivals' numbers agree; then runs kernel_bench and labelling_bench.
 
-voxql's time is its median compute time, with the image on the device. ITK's is one run on all cores, with the image
-in memory. Without SimpleITK there is only voxql's column.
+voxql's time for an analysis or an operator is its median compute time, with the image on the device.
 """
 
 import argparse
 import importlib.util
+import itertools
 import math
 import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
+import jobs
 import resampling
-from images import MADE, Subject, made_subjects
+import rivals
+from images import MADE, Subject, made_subjects, read_scan
 from program import Program
 from workloads import WORKLOADS, Workload
 
 TEMPLATES = Path("/usr/share/mricron/templates")
 SCANS = [TEMPLATES / "ch2.nii.gz", TEMPLATES / "inia19-t1-brain.nii.gz"]
+BRAIN = TEMPLATES / "ch2bet.nii.gz"
 BUILT = Path(__file__).resolve().parents[2] / "build" / "voxql"
 KERNEL_BENCHMARKS = ("kernel_bench", "labelling_bench")
 
 
 def parse_options() -> argparse.Namespace:
-    names = [*(workload.name for workload in WORKLOADS), "resample"]
+    names = ["jobs", *(workload.name for workload in WORKLOADS), "resample"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default=str(BUILT), help="voxql; the kernel benchmarks must be beside it")
     parser.add_argument("--device", default="auto")
@@ -33,11 +38,13 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--made", nargs="*", choices=MADE, default=list(MADE), help="images made from the first scan")
     parser.add_argument("--only", nargs="+", choices=names, default=names, help="workloads")
     parser.add_argument("--repeat", type=int, default=5, help="evaluations to take voxql's median of")
+    parser.add_argument("--brain", type=Path, default=BRAIN, help="a stripped head of 1 mm voxels, for the jobs")
+    parser.add_argument("--cases", nargs="*", type=int, default=[24], help="the sizes of the cohorts")
     parser.add_argument("--no-itk", action="store_true")
     parser.add_argument("--no-kernels", action="store_true", help="leave out the kernel benchmarks")
     options = parser.parse_args()
     options.scan = options.scan or SCANS
-    for scan in options.scan:
+    for scan in [*options.scan, *[options.brain] * ("jobs" in options.only)]:
         if not scan.exists():
             parser.error(f"there is no {scan}; install mricron-data, or name a scan with --scan")
     found = shutil.which(options.program)
@@ -48,40 +55,43 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def itk_cells(workload: Workload, subject: Subject, numbers: list[float], milliseconds: float) -> tuple[str, bool]:
-    """ITK's part of a row, and whether its numbers agree."""
-    import itk_peer
+def rival_timings(workload: Workload, subject: Subject, has_gpu: bool, with_itk: bool) -> list[rivals.Timing]:
+    timings = list(rivals.run(workload.name, subject.voxels, subject.spacing, has_gpu))
+    if with_itk:
+        import itk_peer
 
-    peer = itk_peer.run(workload.name, subject.path)
-    if peer is None:
-        return " | | |", True
-    expected, peer_milliseconds = peer
-    agree = all(math.isclose(a, b, rel_tol=workload.tolerance) for a, b in zip(numbers, expected, strict=True))
-    verdict = "agree" if agree else f"DIFFER: {numbers} and ITK's {expected}"
-    return f" {peer_milliseconds:.0f} | {peer_milliseconds / milliseconds:.1f} | {verdict} |", agree
+        timings += itk_peer.run(workload.name, subject.path)
+    return timings
+
+
+def compare_one(program: Program, workload: Workload, subject: Subject, options: argparse.Namespace) -> bool:
+    report = program.run(workload.text, "--set", f"SCAN={subject.path}", "--repeat", str(options.repeat))
+    milliseconds, numbers = report["timing_ms"]["compute"], [float(printed["value"]) for printed in report["prints"]]
+    timings = rival_timings(workload, subject, report["device"]["type"] == "gpu", not options.no_itk)
+    agrees = partial(math.isclose, rel_tol=workload.tolerance)
+    differing = [timing for timing in timings if not all(map(agrees, numbers, timing.numbers))]
+    cells = "| |"
+    if timings:
+        best = min(timings, key=lambda timing: timing.milliseconds)
+        cells = f"{best.library} {best.milliseconds:.2f} | {best.milliseconds / milliseconds:.1f} | "
+        cells += f"DIFFER: {numbers} and {differing}" if differing else "agree"
+    print(f"| {workload.name} | {subject.name} | {milliseconds:.2f} | {cells} |", flush=True)
+    return not differing
 
 
 def compare(options: argparse.Namespace, folder: Path) -> bool:
     program = Program(options.program, options.device, folder)
-    subjects = [Subject(scan.name, scan.absolute()) for scan in options.scan]
-    subjects += made_subjects(program, subjects[0].path, options.made)
-    pairs = [(workload, subject) for workload in WORKLOADS if workload.name in options.only for subject in subjects]
+    device = program.run('print "" 1')["device"]
+    print(f"On {device['name']}\n")
+    if "jobs" in options.only:
+        jobs.run(program, options.brain.absolute(), options.cases, options.repeat)
+    subjects = [read_scan(program, scan.absolute()) for scan in options.scan]
+    subjects += made_subjects(program, subjects[0], options.made)
+    print(f"\n| workload | image | voxql, ms | fastest rival, ms | rival / voxql | numbers |\n|{' --- |' * 6}")
     all_agree = True
-    for index, (workload, subject) in enumerate(pairs):
-        report = program.run(workload.text, "--set", f"SCAN={subject.path}", "--repeat", str(options.repeat))
-        if index == 0:
-            columns = ["voxql, ms"] + ([] if options.no_itk else ["ITK, ms", "ITK / voxql", "numbers"])
-            print(f"Analyses and operators on {report['device']['name']}\n")
-            print(f"| workload | image | size | {' | '.join(columns)} |\n|{' --- |' * 3}{' ---: |' * len(columns)}")
-        milliseconds = report["timing_ms"]["compute"]
-        size = "x".join(map(str, report["inputs"][0]["size"]))
-        row = f"| {workload.name} | {subject.name} | {size} | {milliseconds:.2f} |"
-        if not options.no_itk:
-            numbers = [float(printed["value"]) for printed in report["prints"]]
-            cells, agree = itk_cells(workload, subject, numbers, milliseconds)
-            row += cells
-            all_agree &= agree
-        print(row, flush=True)
+    for workload, subject in itertools.product(WORKLOADS, subjects):
+        if workload.name in options.only:
+            all_agree &= compare_one(program, workload, subject, options)
     if "resample" in options.only:
         print()
         all_agree &= resampling.compare(program, options.repeat, not options.no_itk)

@@ -13,11 +13,14 @@ class Program:
     device: str
     folder: Path
 
-    def run(self, text: str, *options: str) -> Any:
-        """The report of a specification. A failure ends the benchmark."""
+    def command(self, text: str, *arguments: str) -> list[str]:
         specification = self.folder / "workload.imgql"
         specification.write_text(text)
-        command = [str(self.path), str(specification), "--device", self.device, "--report", "-", *options]
+        return [str(self.path), *arguments, "--device", self.device, str(specification)]
+
+    def run(self, text: str, *options: str) -> Any:
+        """The report of a specification. A failure ends the benchmark."""
+        command = self.command(text, "--report", "-", *options)
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise SystemExit(f"{self.path} failed:\n{done.stderr or done.stdout}")

@@ -39,9 +39,10 @@ WORKLOADS = (
     shipped("glioma", "FLAIR"),
     Workload("regions", OPENING + BRIGHT_REGIONS),
     single("lcc", "max(lcc(bright))"),
-    single("dt", "avg(abs(dt(bright)), tt)"),
+    single("dt", "avg(pdt(bright), tt)"),
     single("dilate", "volume(dilate(bright, 5))"),
     single("otsu", "volume(otsu(u, tt, 128))"),
+    single("ranks", "avg(percentiles(sqrt(u), bright, 0), bright)"),
     single("median", "avg(median(u, 1), tt)"),
     single("maxFilter", "avg(maxFilter(u, 3), tt)"),
     # ITK's kernel is the discrete Gaussian, not the sampled one.

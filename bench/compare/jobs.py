@@ -1,0 +1,119 @@
+"""What a user waits for: whole processes, with their files and their compiling, on a head with a planted lesion."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from images import planted_lesion, write_nifti
+from numpy.typing import NDArray
+from program import Program
+from workloads import SPECS, shipped
+
+MOST_DIFFERENT_CASES = 500
+GLIOMA = shipped("glioma", "FLAIR").text.replace("$SCAN", "$INPUTDIR/flair.nii.gz")
+SCORES = """load outline = "$INPUTDIR/truth.nii.gz"
+let truth = intensity(outline) > 0
+print "Dice" dice(tumour, truth)
+print "HD95" hausdorff(tumour, truth, 95)
+"""
+SAVES = 'save "gtv.nii.gz" tumour\nsave "ctv.nii.gz" withMargin\n'
+TABLE = """load scan = "$INPUTDIR/flair.nii.gz"
+let u = intensity(scan)
+print "table" for r in regions(between(500, 504, u), 6) do {"n" volume(r), "mean" avg(u, r), "peak" max(u, r)}
+"""
+
+
+def timed(program: Program, text: str, *arguments: str, **environment: str) -> tuple[float, float]:
+    """The seconds from start to exit, and the peak resident MiB."""
+    command = program.command(text, *arguments)
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | environment)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        log.seek(0)
+        if process.returncode != 0:
+            raise SystemExit(f"{program.path} failed:\n{log.read()[-2000:]}")
+    return seconds, usage.ru_maxrss / 1024
+
+
+def row(job: str, figure: str) -> None:
+    print(f"| {job} | {figure} |", flush=True)
+
+
+def time_processes(program: Program, case: Path) -> None:
+    where = ("--set", f"INPUTDIR={case}")
+    with tempfile.TemporaryDirectory() as empty:
+        first = timed(program, GLIOMA, *where, XDG_CACHE_HOME=empty, CUDA_CACHE_PATH=empty)[0]
+    row("The first run ever of `glioma`", f"{first:.2f} s")
+    warm = statistics.median(timed(program, GLIOMA, *where)[0] for _ in range(7))
+    row("The same, with its kernels cached", f"{warm:.2f} s")
+    formulas = ("((flair + texture) * brightness)", "(abs(flair - x) / texture)", "((y - flair) - (x * brightness))")
+    edits = [f'{GLIOMA}print "new" volume(brain & ({formula} > 0))\n' for formula in formulas]
+    edited = statistics.median(timed(program, text, *where)[0] for text in edits)
+    row("The same, with a formula never seen", f"{edited:.2f} s")
+
+
+def time_compute(program: Program, case: Path, truth: NDArray[Any], repeat: int) -> None:
+    def measure(job: str, text: str, *options: str) -> None:
+        report = program.run(text, "--set", f"INPUTDIR={case}", "--repeat", str(repeat), *options)
+        rows = [len(printed["value"]) for printed in report["prints"] if isinstance(printed["value"], list)]
+        row(job.format(*rows), f"{report['timing_ms']['compute']:.2f} ms, {report['stats']['launches']} launches")
+
+    measure("`glioma`", GLIOMA)
+    measure("`glioma`, with Dice and HD95", GLIOMA + SCORES)
+    measure("A table of {:,} regions", TABLE)
+    # Nine more lesions, and a prediction that is a voxel off and has a hundred spurious components.
+    random, labels = np.random.default_rng(0), truth.copy()
+    for z, y, x in random.integers(30, 140, (9, 3)):
+        labels[z : z + 6, y : y + 6, x : x + 6] = 3
+    guess = np.roll(labels, 1, 2)
+    guess[tuple(random.integers(20, 160, (3, 100)))] = 3
+    files = {"TRUTH": labels, "PREDICTION": guess}
+    settings = [f"--set={key}={write_nifti(program.folder / f'{key}.nii.gz', files[key])}" for key in files]
+    measure("`specs/brats.imgql`", (SPECS / "brats.imgql").read_text(), *settings)
+
+
+def time_cohort(program: Program, scans: Path, count: int) -> None:
+    """Past the different cases, a larger cohort links to the same files."""
+    cases, out = program.folder / f"cohort-{count}", program.folder / "out"
+    cases.mkdir()
+    for number in range(count):
+        (cases / str(number)).symlink_to(scans / str(number % MOST_DIFFERENT_CASES))
+    for job, text, options in (
+        ("", GLIOMA + SCORES, ["--no-html"]),
+        (", two saves, the page", GLIOMA + SCORES + SAVES, []),
+    ):
+        turns = []
+        for _ in range(2):
+            shutil.rmtree(out, ignore_errors=True)
+            turns.append(timed(program, text, "batch", "--cases", str(cases), "--out", str(out), *options))
+        assert json.loads((out / "summary.json").read_text())["cases"]["total"] == count
+        seconds, peak = min(turns)
+        row(f"{count} cases: Dice, HD95{job}", f"{seconds:.2f} s, {count / seconds:.1f} a second, {peak:.0f} MiB")
+
+
+def run(program: Program, brain: Path, cohorts: list[int], repeat: int) -> None:
+    flair, truth = planted_lesion(program, brain)
+    scans = program.folder / "scans"
+
+    def make_case(number: int) -> None:
+        for name, voxels in (("flair", flair), ("truth", truth)):
+            moved = np.roll(voxels, (number % 23 - 11, number // 23 - 11), (1, 2)) if number else voxels
+            write_nifti(scans / str(number) / f"{name}.nii.gz", moved)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(make_case, range(min(max([1, *cohorts]), MOST_DIFFERENT_CASES))))
+    print("| job | time |\n| --- | ---: |")
+    time_compute(program, scans / "0", truth, repeat)
+    time_processes(program, scans / "0")
+    for count in cohorts:
+        time_cohort(program, scans, count)
