@@ -8,6 +8,7 @@
 #include "core/limits.hpp"
 #include "core/memory.hpp"
 #include "core/system/address_space.hpp"
+#include "core/system/process.hpp"
 #include "core/voxel_types.hpp"
 #include "voxql/error.hpp"
 
@@ -16,7 +17,9 @@ namespace {
 
 std::shared_ptr<std::byte> reservedMemory(std::size_t bytes, const Grid& grid) {
   const Reservation room(bytes, "an image of " + describeSize(grid));
-  return {static_cast<std::byte*>(std::malloc(bytes)), std::free};
+  auto* const memory = static_cast<std::byte*>(std::malloc(bytes));
+  if (memory != nullptr) askForHugePages(memory, bytes);
+  return {memory, std::free};
 }
 
 }  // namespace

@@ -4,12 +4,10 @@
 
 #include <algorithm>
 #include <sstream>
-#include <thread>
 #include <utility>
 
 #include "core/invariant.hpp"
 #include "core/system/address_space.hpp"
-#include "core/tasks.hpp"
 #include "device/binary_cache.hpp"
 #include "device/bundling.hpp"
 #include "device/discovery.hpp"
@@ -20,8 +18,9 @@ namespace {
 
 /// Of address space. PoCL's compiler takes 120 MiB and keeps it, and PoCL measures a binary in a block of 256 MiB.
 constexpr std::uint64_t firstCompileBytes = 416 << 20, compileBytes = 304 << 20, loadBytes = 8 << 20;
-/// A program is loaded whole, and a run can be stopped only between two.
-constexpr std::size_t mostKernelsInProgram = 12;
+/// A program is loaded whole, and a run can be stopped only between two. PoCL takes four times as long as NVIDIA's
+/// driver for a kernel. Neither gains from threads, since each compiler takes turns with itself.
+constexpr std::size_t mostKernelsInProgram = 32, mostKernelsForPocl = 12;
 
 std::string hashOf(std::string_view text) { return fmt::format("{:016x}", std::hash<std::string_view>()(text)); }
 
@@ -133,40 +132,25 @@ void Programs::expect(const Kernel& kernel) {
 
 void Programs::buildExpected(const std::function<void()>& between) { buildAll(std::exchange(expected_, {}), between); }
 
-void Programs::shareOut(std::size_t count, const std::function<void(std::size_t)>& task,
-                        const std::function<void()>& between) const {
-  const std::uint64_t affordable = 1 + addressSpaceLeft().value_or(UINT64_MAX) / (4 * firstCompileBytes);
-  const auto runOne = [&, caller = std::this_thread::get_id()](std::size_t index) {
-    task(index);
-    if (std::this_thread::get_id() == caller) between();
-  };
-  // PoCL's compiler takes turns with itself, and Oclgrind's is not thread-safe.
-  const std::size_t mostThreads = isPocl_ || isOclgrind(device_) ? 1 : 8;
-  forEachInParallel(count, runOne, std::min<std::size_t>({affordable, threadCount(), mostThreads}));
-}
-
 void Programs::buildAll(std::vector<Entry*> work, const std::function<void()>& between) {
   if (work.empty()) return;
   std::erase_if(loaded_, [](const auto& program) { return program.second() == nullptr; });
-  std::vector<std::pair<const std::string, cl::Program>*> unloaded;
-  for (Entry* entry : work) {
-    if (programKeyOf(*entry).empty()) continue;
-    if (const auto [place, isNew] = loaded_.try_emplace(programKeyOf(*entry)); isNew) unloaded.push_back(&*place);
-  }
-  shareOut(
-      unloaded.size(), [&](std::size_t index) { unloaded[index]->second = load(unloaded[index]->first); }, between);
   std::erase_if(work, [this](Entry* entry) {
-    const auto found = loaded_.find(programKeyOf(*entry));
-    if (entry->kernel() == nullptr && found != loaded_.end() && found->second() != nullptr)
-      entry->kernel = cl::Kernel(found->second, (entry->name + entry->suffix).c_str());
+    if (entry->kernel() == nullptr && !programKeyOf(*entry).empty()) {
+      const auto [place, isNew] = loaded_.try_emplace(programKeyOf(*entry));
+      if (isNew) place->second = load(place->first);
+      if (place->second() != nullptr) entry->kernel = cl::Kernel(place->second, (entry->name + entry->suffix).c_str());
+    }
     return entry->kernel() != nullptr;
   });
   if (work.empty()) return;
 
-  const std::size_t programs = (work.size() + mostKernelsInProgram - 1) / mostKernelsInProgram;
+  const std::size_t programs = (work.size() - 1) / (isPocl_ ? mostKernelsForPocl : mostKernelsInProgram) + 1;
   const auto startOf = [&](std::size_t program) { return work.data() + work.size() * program / programs; };
-  shareOut(
-      programs, [&](std::size_t program) { compile({startOf(program), startOf(program + 1)}); }, between);
+  for (std::size_t program = 0; program < programs; ++program) {
+    compile({startOf(program), startOf(program + 1)});
+    between();
+  }
   trimKernelCaches();
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <map>
 #include <optional>
@@ -27,7 +26,7 @@ class Programs {
   cl::Kernel& get(const Kernel& kernel);
   /// Notes a kernel for buildExpected().
   void expect(const Kernel& kernel);
-  /// Builds the kernels noted so far. `between` runs on this thread, and may throw to stop.
+  /// Builds the kernels noted so far. `between` may throw to stop.
   void buildExpected(const std::function<void()>& between);
   /// Whether it is built, on disk or expected.
   bool isAtHand(const Kernel& kernel);
@@ -51,9 +50,6 @@ class Programs {
   Entry& entryFor(const Kernel& kernel);
   static const std::string& programKeyOf(Entry& entry);
   void buildAll(std::vector<Entry*> work, const std::function<void()>& between);
-  /// Calls `task` for each index, on as many threads as the driver and the address space allow.
-  void shareOut(std::size_t count, const std::function<void(std::size_t)>& task,
-                const std::function<void()>& between) const;
   /// Null if the disk lacks it.
   cl::Program load(const std::string& programKey) const;
   void compile(Entries entries);
@@ -70,7 +66,7 @@ class Programs {
   std::map<std::string, cl::Program> loaded_;
   std::vector<Entry*> expected_;
   std::string lookup_;
-  std::atomic<std::uint64_t> compiled_ = 0;
+  std::uint64_t compiled_ = 0;
 };
 
 }  // namespace voxql

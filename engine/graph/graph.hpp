@@ -46,6 +46,8 @@ class Graph {
   void replace(NodeId id, const Operator& leaf, const Payload& payload) {
     nodes_[id] = {{&leaf, nodes_[id].type, {}, payload}, nodes_[id].origin};
   }
+  /// The same holds for this.
+  void dropLastOperand(NodeId id) { nodes_[id].operands = nodes_[id].operands.first(nodes_[id].operands.size() - 1); }
 
   const Node& operator[](NodeId id) const { return nodes_[id]; }
   NodeId size() const { return static_cast<NodeId>(nodes_.size()); }

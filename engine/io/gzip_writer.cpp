@@ -18,12 +18,12 @@ struct DeflatedPiece {
   std::uint32_t checksum = 0;
 };
 
-DeflatedPiece deflatePiece(Bytes plain, bool isLast) {
+DeflatedPiece deflateAt(std::uint32_t level, Bytes plain, bool isLast) {
   DeflatedPiece piece{ByteBuffer(plain.size() + plain.size() / 64 + 1024)};
-  ByteBuffer tables(ISAL_DEF_LVL1_DEFAULT);
+  ByteBuffer tables(level == 1 ? ISAL_DEF_LVL1_DEFAULT : ISAL_DEF_LVL3_DEFAULT);
   const auto stream = std::make_unique<isal_zstream>();
   isal_deflate_stateless_init(stream.get());
-  stream->level = 1;
+  stream->level = level;
   stream->level_buf = reinterpret_cast<std::uint8_t*>(tables.room().data());
   stream->level_buf_size = tables.room().size();
   stream->next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(plain.data()));
@@ -36,6 +36,15 @@ DeflatedPiece deflatePiece(Bytes plain, bool isLast) {
   assertThat(isal_deflate_stateless(stream.get()) == COMP_OK, "deflated bytes fit their bound");
   piece.packed.shrink(stream->total_out);
   return piece;
+}
+
+/// The quick level loses track of a row that is repeated many times. It then neither packs like a mask nor like noise.
+DeflatedPiece deflatePiece(Bytes plain, bool isLast) {
+  DeflatedPiece quick = deflateAt(1, plain, isLast);
+  const std::size_t size = quick.packed.bytes().size();
+  if (size < plain.size() / 64 || size > plain.size() / 4) return quick;
+  DeflatedPiece thorough = deflateAt(3, plain, isLast);
+  return std::move(thorough.packed.bytes().size() < size ? thorough : quick);
 }
 
 }  // namespace

@@ -9,7 +9,9 @@ namespace {
 
 /// How kernels/lib/general_formula.cl calls what a register holds.
 std::string_view contentOf(ValueKind kind) {
-  return kind == ValueKind::labels ? "LABELS" : kind == ValueKind::mask || kind == ValueKind::boolean ? "MASK" : "IMAGE";
+  return kind == ValueKind::labels                               ? "LABELS"
+         : kind == ValueKind::mask || kind == ValueKind::boolean ? "MASK"
+                                                                 : "IMAGE";
 }
 
 std::string caseFor(const Operator& op) {

@@ -74,6 +74,8 @@ struct Operator {
   bool keepsStorage = false;
   /// Whether it can read its first operand negated; see Call::negated.
   bool takesNegation = false;
+  /// Whether it is work that `share` adds as a last operand, and that a sole reader does faster itself.
+  bool isOnlyForSharing = false;
   /// Applies its identities.
   Rule simplify = nullptr;
   /// Splits off the work that other operators on the same operands need too, such as a labelling or a box.

@@ -54,7 +54,7 @@ Window windowOf(const Image& image) {
   const VoxelReader read = readerOf(image);
   const std::size_t count = image.grid().voxelCount();
   // Odd, so that the samples do not fall in a few columns.
-  const std::size_t step = count / 100'000 | 1;
+  const std::size_t step = count / 30'000 | 1;
   std::vector<double> samples;
   for (std::size_t i = 0; i < count; i += step) {
     const double value = read(image.data(), i * image.channels() + (isColour ? i % 3 : 0));
@@ -91,43 +91,48 @@ std::vector<std::uint8_t> sampleImage(const Image& image, Window window, const V
 }
 
 std::vector<std::uint8_t> sampleMask(const MaskVoxels& mask, const ViewFrame& frame, const SampledBox& block) {
-  const VoxelReader read = readerOf(mask.image);
-  const std::size_t channels = mask.image.channels(), cellBytes = mask.cellBytes();
-  std::vector<std::uint8_t> bytes;
-  forEachIn(block.cells, [&](const Index3& cell) {
-    Index3 first{};
-    Index3 extent{};
-    for (std::size_t k = 0; k < 3; ++k) {
-      first[k] = block.start[k] + cell[k] * block.step[k];
-      extent[k] = std::min(block.step[k], frame.size[k] - first[k]);
-    }
-    double highest = 0;
-    forEachIn(extent, [&](const Index3& by) {
-      const std::size_t at = frame.index({first[0] + by[0], first[1] + by[1], first[2] + by[2]});
-      highest = std::max(highest, read(mask.image.data(), at * channels));
+  // Along each axis, each voxel's place in the image and among the cells.
+  std::array<std::vector<std::pair<std::size_t, std::size_t>>, 3> places;
+  std::size_t cells = 1;
+  for (std::size_t k = 0; k < 3; cells *= block.cells[k++]) {
+    for (std::size_t by = 0; by < std::min(block.cells[k] * block.step[k], frame.size[k] - block.start[k]); ++by)
+      places[k].emplace_back(frame.offset(k, block.start[k] + by) * mask.image.channels(), by / block.step[k] * cells);
+  }
+  std::vector<std::uint32_t> highest(cells);
+  withVoxelType(mask.image.type(), [&]<typename Voxel>(Voxel) {
+    const Voxel* const voxels = mask.image.voxels<Voxel>().data();
+    forEachIn({places[0].size(), places[1].size(), places[2].size()}, [&](const Index3& at) {
+      const auto value =
+          static_cast<double>(voxels[places[0][at[0]].first + places[1][at[1]].first + places[2][at[2]].first]);
+      if (!(value >= mask.threshold)) return;
+      std::uint32_t& cell = highest[places[0][at[0]].second + places[1][at[1]].second + places[2][at[2]].second];
+      cell = std::max(cell, mask.isLabels ? static_cast<std::uint32_t>(std::min(value, 0x1p32 - 1)) : 1);
     });
-    const std::uint32_t label = mask.isLabels ? static_cast<std::uint32_t>(std::min(highest, 0x1p32 - 1)) : 1;
-    for (std::size_t byte = 0; byte < cellBytes; ++byte) {
-      bytes.push_back(highest >= mask.threshold ? static_cast<std::uint8_t>(label >> 8 * byte) : 0);
-    }
   });
+  const std::size_t cellBytes = mask.cellBytes();
+  std::vector<std::uint8_t> bytes(cells * cellBytes);
+  for (std::size_t byte = 0; byte < cellBytes; ++byte) {
+    for (std::size_t cell = 0; cell < cells; ++cell) bytes[cell * cellBytes + byte] = highest[cell] >> 8 * byte;
+  }
   return bytes;
 }
 
 std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const ViewFrame& frame) {
   const Index3& size = mask.image.grid().size;
   const std::size_t channels = mask.image.channels();
-  std::array<std::vector<std::size_t>, 3> stored;
+  std::array<std::vector<std::uint32_t>, 3> stored;
   for (std::size_t axis = 0; axis < 3; ++axis) stored[axis].resize(size[axis]);
   withVoxelType(mask.image.type(), [&]<typename Voxel>(Voxel) {
     const std::vector<Voxel> blank(size[0] * channels);
     forEachIn({1, size[1], size[2]}, [&](const Index3& at) {
       const Voxel* const row = mask.image.voxels<Voxel>().data() + (at[2] * size[1] + at[1]) * blank.size();
       if (std::equal(blank.begin(), blank.end(), row)) return;
-      std::size_t inRow = 0;
-      for (std::size_t x = 0; x < size[0]; ++x) {
-        const std::size_t inside = static_cast<double>(row[x * channels]) >= mask.threshold ? 1 : 0;
-        stored[0][x] += inside;
+      using Wide = std::conditional_t<sizeof(Voxel) < 4, int, double>;
+      const auto threshold = static_cast<Wide>(mask.threshold);
+      std::uint32_t inRow = 0, *const columns = stored[0].data();
+      for (std::size_t x = 0, width = size[0], step = channels; x < width; ++x) {
+        const std::uint32_t inside = static_cast<Wide>(row[x * step]) >= threshold ? 1 : 0;
+        columns[x] += inside;
         inRow += inside;
       }
       stored[1][at[1]] += inRow;
@@ -137,7 +142,7 @@ std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const
 
   std::array<std::vector<std::size_t>, 3> areas;
   for (std::size_t k = 0; k < 3; ++k) {
-    areas[k] = std::move(stored[frame.source[k]]);
+    areas[k].assign(stored[frame.source[k]].begin(), stored[frame.source[k]].end());
     if (frame.flipped[k]) std::ranges::reverse(areas[k]);
   }
   return areas;

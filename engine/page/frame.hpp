@@ -17,11 +17,8 @@ struct ViewFrame {
   explicit ViewFrame(const Grid& grid);
 
   /// The voxel at `at` in this frame, as an index in the image.
-  std::size_t index(const Index3& at) const {
-    std::size_t sum = 0;
-    for (std::size_t k = 0; k < 3; ++k) sum += stride[k] * (flipped[k] ? size[k] - 1 - at[k] : at[k]);
-    return sum;
-  }
+  std::size_t index(const Index3& at) const { return offset(0, at[0]) + offset(1, at[1]) + offset(2, at[2]); }
+  std::size_t offset(std::size_t k, std::size_t at) const { return stride[k] * (flipped[k] ? size[k] - 1 - at : at); }
 
   /// The grid's axis for each of the frame's.
   Index3 source{};

@@ -155,10 +155,11 @@ class FormulaWriter {
     const bool isWhole =
         value != none && !isInside_(lines_[value].node) && graph_[lines_[value].node].type.storage < Storage::float32;
     formula_.needsLibraries = !libraries.empty();
-    formula_.source = fmt::format("{}{}#define WHOLE_FORMULA {:d}\n"
-    "INLINE Outcome formula(FORMULA_PLACE FORMULA_PARAMETERS) {{\n{}{}  RETURN({}, {});\n}}\n", signature(),
-                                  libraries, isWhole, loads, operations, value == none ? "(float8)0" : names[value],
-                                  bits == none ? "255" : names[bits]);
+    formula_.source = fmt::format(
+        "{}{}#define WHOLE_FORMULA {:d}\n"
+        "INLINE Outcome formula(FORMULA_PLACE FORMULA_PARAMETERS) {{\n{}{}  RETURN({}, {});\n}}\n",
+        signature(), libraries, isWhole, loads, operations, value == none ? "(float8)0" : names[value],
+        bits == none ? "255" : names[bits]);
   }
 
   std::string signature() const {

@@ -92,9 +92,8 @@ std::shared_ptr<ResidentImage> Engine::keep(const Image& image) {
 Download Engine::download(const Grid& grid, std::span<const std::shared_ptr<Resident>> channels, ValueKind kind) {
   std::vector<Field> fields;
   for (const std::shared_ptr<Resident>& channel : channels) fields.push_back(residents.fetch(*channel));
-  if (kind == ValueKind::mask)
-    return {Image(grid, VoxelType::uint8).asMask(), std::make_shared<PackedMask>(device, grid, fields[0].buffer)};
   Image image(grid, downloadedType(kind), static_cast<int>(fields.size()), std::bind_front(&Engine::hostMemory, this));
+  if (kind == ValueKind::mask) return {image.asMask(), std::make_shared<PackedMask>(device, grid, fields[0].buffer)};
   downloadImage(device, grid, fields, kind, image.data());
   return {image};
 }

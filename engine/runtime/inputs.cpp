@@ -11,8 +11,13 @@
 
 namespace voxql {
 
-Inputs::Inputs(const Program& program, const RunOptions& options, const Handles& handles, ImageAllocator allocate, io::DecodedFiles* decoded)
-    : program_(program), options_(options), allocate_(std::move(allocate)), decoded_(decoded), sources_(program.loads.size()) {
+Inputs::Inputs(const Program& program, const RunOptions& options, const Handles& handles, ImageAllocator allocate,
+               io::DecodedFiles* decoded)
+    : program_(program),
+      options_(options),
+      allocate_(std::move(allocate)),
+      decoded_(decoded),
+      sources_(program.loads.size()) {
   const auto files = std::ranges::count_if(program.loads, [](const NamedInput& load) { return !load.path.empty(); });
   for (std::size_t index = 0; index < size(); ++index) {
     const NamedInput& load = program.loads[index];
@@ -32,7 +37,8 @@ LoadedImage Inputs::boundImage(std::size_t index) const {
 
 LoadedImage Inputs::readFile(const NamedInput& load, const std::function<void(const Image&)>& onHeader) const try {
   if (options_.read) return options_.read(load.path);
-  return decoded_ != nullptr ? decoded_->read(load.path, allocate_, onHeader) : io::readImage(load.path, allocate_, onHeader);
+  return decoded_ != nullptr ? decoded_->read(load.path, allocate_, onHeader)
+                             : io::readImage(load.path, allocate_, onHeader);
 } catch (const Cancelled&) {
   throw;
 } catch (const Error&) {

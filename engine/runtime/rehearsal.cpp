@@ -31,7 +31,8 @@ void rehearse(Recorder& recorder, const Plan& plan, const CacheView* cache) {
     for (const NodeId part : node.type.kind == ValueKind::model ? node.operands : std::span(&id, 1)) {
       if (fields[part].buffer) channels.push_back(fields[part]);
     }
-    if (!channels.empty() && node.type.kind != ValueKind::mask) downloadImage(recorder, plan.gridOf(id), channels, node.type.kind, nullptr);
+    if (!channels.empty() && node.type.kind != ValueKind::mask)
+      downloadImage(recorder, plan.gridOf(id), channels, node.type.kind, nullptr);
   };
   const auto rehearseStep = [&](const Step& step) {
     const Node& node = plan.graph[step.node];

@@ -53,8 +53,8 @@ Run::~Run() {
 }
 
 void Run::makeThePlan() {
-  PlanContext context{program_.graph,    placement_.grids(),    placement_.firstGrid(), {},
-                      options_.optimize, device_.memoryLimit(), cacheView_.get(),       device_.capabilities().cpuShape};
+  PlanContext context{program_.graph,        placement_.grids(), placement_.firstGrid(),         {}, options_.optimize,
+                      device_.memoryLimit(), cacheView_.get(),   device_.capabilities().cpuShape};
   for (std::size_t index = 0; index < inputs_.size(); ++index) context.inputs.push_back(sources_.shapeOf(index));
   plan_ = makePlan(program_.goalNodes(), context);
   saver_.requireWritable(plan_);

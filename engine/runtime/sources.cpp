@@ -73,7 +73,8 @@ const Image& Sources::onHost(std::size_t input) {
   const std::shared_ptr<ResidentImage>& handle = inputs_.handle(input);
   image = handle ? handle->copy : inputs_.image(input).image;
   if (image.empty())
-    image = engine_.download(handle->header.grid, handle->channels, ValueKind::model).image.withNotes(handle->header.notes);
+    image =
+        engine_.download(handle->header.grid, handle->channels, ValueKind::model).image.withNotes(handle->header.notes);
   const auto& [grid, order, fit] = placement_.of(input);
   if (order) image = reordered(image, *order, placement_.grids()[grid]);
   return image;

@@ -6,10 +6,12 @@
 #include "components/runs.cl"
 
 // A run that goes on from the word before starts as the child of an earlier part of itself.
-KERNEL start_labels(const Grid grid, global const uint* restrict mask, global uint* restrict parents) {
+KERNEL start_labels(const Grid grid, global const uint* restrict mask, global uint* restrict parents,
+                    global uint* restrict reached) {
   FOR_EACH(word, grid.words) {
     const uint bits = mask[word];
     if (bits == 0) continue;
+    if (reached) reached[word] = 0;
     uint first = 16 * word;
     if (bits & 1) {
       const uint furthest = word - min(place_of(grid, word).column, 8u);
@@ -119,22 +121,23 @@ KERNEL merge_labels(const Grid grid, global const uint* restrict mask, const uin
 
 // Only a node's own work-item writes to it here, so each ends at its root. Others may take the steps on the way as
 // short cuts, which makes this pointer jumping where work-items run side by side.
-KERNEL flatten_labels(const Grid grid, global const uint* restrict mask, volatile global uint* parents) {
+// With a `target`, this does the work of mark_reached too.
+KERNEL flatten_labels(const Grid grid, global const uint* restrict mask, volatile global uint* parents,
+                      global const uint* restrict target, global uint* reached) {
   FOR_EACH(word, grid.words) {
-    uint roots = 0, knownRoot = ~0u;
+    const uint hits = target ? target[word] : 0;
+    uint roots = 0, knownRoot = ~0u, marked = ~0u;
     FOR_EACH_RUN(node, word, mask[word]) {
       uint parent = racy_load(parents + entry_of(grid, node));
-      if (parent == node) {
-        roots |= 1u << node % 16;
-        continue;
-      }
-      while (parent != knownRoot) {
+      if (parent == node) roots |= 1u << node % 16;
+      while (parent != node && parent != knownRoot) {
         const uint grandparent = racy_load(parents + entry_of(grid, parent));
         if (grandparent == parent) break;
         racy_store(parents + entry_of(grid, node), grandparent);
         parent = grandparent;
       }
-      knownRoot = parent;
+      if ((RUN_BITS & hits) != 0) mark_root(reached, parent, &marked);
+      if (parent != node) knownRoot = parent;
     }
     root_bits(parents, grid, word) = roots;
   }

@@ -8,6 +8,13 @@ INLINE uint entry_of(const Grid grid, const uint node) { return node % 16 * grid
 // After the 16 rows of a labelling comes a row with bit k set where run k of the word is its component's root.
 #define root_bits(labels, grid, word) (labels)[16 * (grid).words + (word)]
 
+// `reached` has bit k of a word set if its run k is the root of a component that `through` keeps. Bits are only set, so
+// a stale word costs no more than a needless atomic.
+INLINE void mark_root(volatile global uint* reached, const uint root, uint* lastMarked) {
+  if (root != *lastMarked && (racy_load(reached + root / 16) >> root % 16 & 1) == 0) atomic_or(reached + root / 16, 1u << root % 16);
+  *lastMarked = root;
+}
+
 INLINE uint run_starts(const uint bits) { return bits & ~(bits << 1); }
 
 // The node that holds set bit `bit` of `word`, whose bits are `bits`.

@@ -1,8 +1,6 @@
 // What a separable filter does with the voxels of a window. With LEAST it takes the least, or the greatest where
 // `factor` is negative. Otherwise it sums them, in double precision, and multiplies by `factor`.
-#if CPU_SHAPE && defined(CPU_LANES)
-#define LANES CPU_LANES
-#elif CPU_SHAPE
+#if CPU_SHAPE
 #define LANES 16
 #else
 #define LANES 4

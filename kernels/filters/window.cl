@@ -1,8 +1,4 @@
 // One pass of a separable filter that visits every voxel of its window. `weights` run outwards from the centre.
-#ifndef LEAST
-// Sixteen doubles for each row at hand do not fit a CPU's registers.
-#define CPU_LANES 8
-#endif
 #include "filters/folds.cl"
 
 KERNEL window_along_rows(const Grid grid, global const VOXEL* restrict image, const int reach,
@@ -29,7 +25,7 @@ KERNEL window_along_rows(const Grid grid, global const VOXEL* restrict image, co
 }
 
 // Rows whose windows a work-item folds at once. They share all but the two rows that each step brings in.
-#define SHARING (CPU_SHAPE ? 2 : 4)
+#define SHARING 4
 #define FOR_EACH_SHARER(j) _Pragma("unroll") for (int j = 0; j < SHARING; ++j)
 
 // The image is `blocks` blocks, each of `length` rows of `pitch` voxels.
@@ -38,9 +34,17 @@ KERNEL window_across_rows(const uint4 shape, global const Voxels* restrict image
                           const Part part) {
   const uint pitch = shape.x / LANES, length = shape.y, blocks = shape.z, bundles = (length + SHARING - 1) / SHARING;
   const int last = length - 1;
-  FOR_EACH_IN_PART(item, blocks * bundles * pitch, part) {
-    const uint bundle = item / pitch, block = bundle / bundles, start = block * length * pitch + (item - bundle * pitch);
-    const int first = (bundle - block * bundles) * SHARING;
+  // A CPU goes down one band of the rows after another, so that the window stays in its cache.
+  const uint bands = CPU_SHAPE ? (pitch + 127) / 128 : 1, band = (pitch + bands - 1) / bands;
+  FOR_EACH_IN_PART(item, blocks * bands * bundles * band, part) {
+    const uint bundle = item / band, strip = bundle / bundles, block = strip / bands;
+    const uint column = (strip - block * bands) * band + (item - bundle * band), start = block * length * pitch + column;
+    const int first = (bundle - strip * bundles) * SHARING;
+    if (column >= pitch) continue;
+    FOR_EACH_SHARER(j) {
+      fetch_early(image + start + min(first + SHARING + reach + j, last) * pitch);
+      fetch_early(out + start + min(first + SHARING + j, last) * pitch);
+    }
     // Rings, in which row r has the place r % SHARING.
     Fold before[SHARING], after[SHARING], totals[SHARING];
     FOR_EACH_SHARER(j) {

@@ -34,8 +34,10 @@ typedef struct {
   uint y, z;
 } Place;
 
+INLINE uint row_of(const Grid grid, const uint word) { return (uint)((ulong)word * grid.rowMagic >> grid.rowShift); }
+
 INLINE Place place_of(const Grid grid, const uint word) {
-  const uint row = (uint)((ulong)word * grid.rowMagic >> grid.rowShift);
+  const uint row = row_of(grid, word);
   const uint z = (uint)((ulong)row * grid.sliceMagic >> grid.sliceShift);
   const Place place = {word - row * grid.rowWords, row - z * grid.height, z};
   return place;
@@ -91,6 +93,13 @@ INLINE uint share_of(const uint count, const uint share) { return (uint)((ulong)
     barrier(CLK_LOCAL_MEM_FENCE);                                             \
   } while (0)
 #define PLUS(a, b) ((a) + (b))
+
+// A hint for a CPU that reads more streams than it can foresee. PoCL ignores OpenCL's own `prefetch`.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define fetch_early(address) __builtin_prefetch(address, 0, 2)
+#else
+#define fetch_early(address) (void)0
+#endif
 
 // Adds to local memory. A group of one has nobody to race with.
 #if GROUP == 1

@@ -1,4 +1,6 @@
 // The GPU's shape of correlation_faces.cl. A group has a face for each work-item, as bytes in local memory.
+//
+// A row is a chain of waits between barriers, so loads are made in batches, and the image is read a row ahead.
 typedef double Real;
 #include "texture/pearson.cl"
 #include "texture/correlation_faces.cl"
@@ -7,8 +9,9 @@ typedef double Real;
 #define MARGIN 16
 #define COLUMNS (GROUP + 2 * MARGIN)
 #define CHUNKS (GROUP / 16)
-// Neither neighbouring columns nor every eighth then share a bank.
-#define slot_of(column) ((column) % 8 * (COLUMNS / 8) + (column) / 8)
+// Odd, so that the work-items of neighbouring segments keep to their own banks.
+#define SEGMENT 9
+#define FACE_BATCH 4
 
 INLINE uint sum_of_squares(const uint2 halves) {
   const uint2 low = halves & 0xffff, high = halves >> 16;
@@ -17,50 +20,58 @@ INLINE uint sum_of_squares(const uint2 halves) {
 
 #define spread_bytes(word) ((uint2)((word), (word) >> 8) & 0x00ff00ff)
 
-// Adds the squared counts of the boxes in some segments of eight to `squares`. A work-item slides four bins at a time
-// over one segment. `usedPairs` has a bit for each two words, which is 0 if no face has used them.
-INLINE void add_squares(const Box box, const uint firstSegment, const uint segments, const uint usedPairs,
+// Adds the squared counts of the boxes in some segments to `squares`. A work-item slides four bins at a time over one
+// segment. `usedPairs` has a bit for each two words, which is 0 if no face has used them.
+INLINE void add_squares(const Box box, const uint firstColumn, const uint segments, const uint usedPairs,
                         local const uint* faces, local uint* squares) {
-  const uint segment = firstSegment + get_local_id(0) % segments, turns = GROUP / segments;
-  const uint first = MARGIN - box.radiusX, end = MARGIN + box.radiusX;
-  if (get_local_id(0) >= turns * segments) return;
-  uint sums[8] = {0};
+  // Ten bits of a reciprocal are enough for these quotients.
+  const float share = half_recip((float)segments);
+  const uint turns = (GROUP + 0.5f) * share, turn = ((uint)get_local_id(0) + 0.5f) * share;
+  const uint column = firstColumn + (get_local_id(0) - turn * segments) * SEGMENT;
+  if (turn >= turns) return;
+  uint sums[SEGMENT] = {0};
   bool hasSums = false;
-  for (uint word = get_local_id(0) / segments; word < (box.count + 3) / 4; word += turns) {
+  ROLLED for (uint word = turn; word < (box.count + 3) / 4; word += turns) {
     if ((usedPairs >> word / 2 & 1) == 0) continue;
     hasSums = true;
-    local const uint* const row = faces + word * COLUMNS + segment;
+    local const uint* const leaving = faces + word * COLUMNS + MARGIN + column - box.radiusX;
+    local const uint* entering = leaving;
     uint2 counts = 0;
-#pragma unroll 1
-    for (uint column = first; column < end; column += 2) {
-      counts += spread_bytes(row[slot_of(column)]) + spread_bytes(row[slot_of(column + 1)]);
+    ROLLED for (int pair = 0; pair < box.radiusX; ++pair, entering += 2) {
+      counts += spread_bytes(entering[0]) + spread_bytes(entering[1]);
     }
 #pragma unroll
-    for (uint x = 0; x < 8; ++x) {
-      counts += spread_bytes(row[slot_of(end + x)]);
+    for (uint x = 0; x < SEGMENT; ++x) {
+      counts += spread_bytes(entering[x]);
       sums[x] += sum_of_squares(counts);
-      counts -= spread_bytes(row[slot_of(first + x)]);
+      counts -= spread_bytes(leaving[x]);
     }
   }
+  if (!hasSums) return;
 #pragma unroll
-  for (uint x = 0; x < 8 && hasSums; ++x) atomic_add(squares + slot_of(x) + segment, sums[x]);
+  for (uint x = 0; x < SEGMENT; ++x) atomic_add(squares + column + x, sums[x]);
 }
 
-// Copies the edges that enter and leave on the way to row `y`, slice by slice, and marks the chunks of 16 columns in
-// which they differ.
-INLINE void fetch_edges(const Grid grid, const Box box, const Stretch stretch, global const uchar* bins, const int firstX,
-                        const int y, local uint4* edges, local uint* differing) {
-  const Step step = step_to(grid, box, stretch, bins, y);
-  const uint chunk = get_local_id(0) % CHUNKS, x = firstX + 16 * chunk;
-  const uint4 outside = box.count * 0x01010101u;
-#pragma unroll 1
-  for (uint z = get_local_id(0) / CHUNKS; z < stretch.depth && x < grid.width; z += GROUP / CHUNKS) {
-    const uint4 in = step.enters ? *(global const uint4*)(step.entering + (z * stretch.slice + x)) : outside;
-    const uint4 gone = step.leaves ? *(global const uint4*)(step.leaving + (z * stretch.slice + x)) : outside;
-    edges[2 * z * CHUNKS + chunk] = in, edges[(2 * z + 1) * CHUNKS + chunk] = gone;
-    const uint4 difference = in ^ gone;
-    if ((difference.x | difference.y | difference.z | difference.w) != 0) atomic_or(differing, 1u << chunk);
+// Moves a face on by the voxels at `edge`, and gives the change in its weight.
+INLINE ulong slide_face(const Box box, const uint depth, local const uchar* edge, local const ulong* weights,
+                        local uint* face, uint* ownPairs) {
+  ulong change = 0;
+  ROLLED for (uint z = 0; z < depth; z += FACE_BATCH, edge += 2 * FACE_BATCH * GROUP) {
+    uint in[FACE_BATCH], gone[FACE_BATCH];
+#pragma unroll
+    for (uint i = 0; i < FACE_BATCH; ++i) {
+      in[i] = z + i < depth ? edge[2 * i * GROUP] : box.count, gone[i] = z + i < depth ? edge[(2 * i + 1) * GROUP] : box.count;
+    }
+#pragma unroll
+    for (uint i = 0; i < FACE_BATCH; ++i) change += weights[in[i]] - weights[gone[i]], *ownPairs |= 1u << in[i] / 8;
+#pragma unroll
+    for (uint i = 0; i < FACE_BATCH; ++i) {
+      // Nobody shares a face: the atomic is a single instruction that need not wait for the update before it.
+      if (in[i] != box.count) atomic_add(face + in[i] / 4 * COLUMNS, 1u << in[i] % 4 * 8);
+      if (gone[i] != box.count) atomic_add(face + gone[i] / 4 * COLUMNS, ~0u << gone[i] % 4 * 8);
+    }
   }
+  return change;
 }
 
 // Neighbouring groups overlap, since a box needs the faces on both sides. Each starts `groupStep` after the last.
@@ -68,9 +79,9 @@ KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restr
                        global const uint* restrict target, global const double2* restrict targetSums,
                        local uint4* edges, global float* restrict out, const int groupStep) {
   local ulong weights[256], faceWeights[COLUMNS];
-  local uint squares[COLUMNS];
-  // For even and odd rows, a bit for each segment in which a face changed, and for each chunk in which one may.
-  local uint changedSegments[2], differing[2], usedPairs;
+  local uint squares[GROUP + SEGMENT];
+  // A bit for each chunk of 16 columns in which the edges differ.
+  local uint differing[2], usedPairs;
   local uint* const faces = (local uint*)(edges + 2 * (2 * box.radiusZ + 1) * CHUNKS);
   const uint self = get_local_id(0), stretches = grid.depth * box.stretches;
   const Stretch stretch = stretch_of(grid, box, get_group_id(0) % stretches);
@@ -78,57 +89,53 @@ KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restr
   const int left = max(x - box.radiusX, 0), right = min(x + box.radiusX + 1, width);
   const bool hasResult = x < width && left >= firstX && (x < firstX + groupStep + box.radiusX || firstX + GROUP >= width);
   const uint faceVoxels = (2 * box.radiusY + 1) * stretch.depth;
+  // Each work-item fetches one chunk of the edges in one slice.
+  const uint chunk = self % CHUNKS, slice = self / CHUNKS, fetched = slice * stretch.slice + firstX + 16 * chunk;
+  const bool fetches = slice < stretch.depth && firstX + 16 * chunk < width;
 
   load_weights(box, target, weights);
-  FOR_EACH_IN_GROUP(i, (box.count / 4 + 1) * COLUMNS) faces[i] = 0;
-  FOR_EACH_IN_GROUP(i, COLUMNS) faceWeights[i] = 0, squares[i] = 0;
-  if (self == 0) changedSegments[0] = changedSegments[1] = differing[0] = differing[1] = usedPairs = 0;
+  FOR_EACH_IN_GROUP(i, (box.count / 4 + 1) * COLUMNS + MARGIN) faces[i] = 0;
+  FOR_EACH_IN_GROUP(i, COLUMNS) faceWeights[i] = 0;
+  FOR_EACH_IN_GROUP(i, GROUP + SEGMENT) squares[i] = 0;
+  if (self == 0) differing[0] = differing[1] = usedPairs = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  local uint* const face = faces + slot_of(MARGIN + self);
   ulong faceWeight = x < width ? (ulong)faceVoxels << OUTSIDE_BIT : 0;
   uint ownPairs = 0;
 
   float result = 0;
   // The first turn only fetches.
   for (int y = stretch.leadY - 1; y < stretch.endY; ++y) {
-    const uint pairsBefore = ownPairs, depth = x < width && differing[y & 1] >> self / 16 & 1 ? stretch.depth : 0;
-    local const uchar* edge = (local const uchar*)edges + self;
-    bool changed = false;
-#pragma unroll 1
-    for (uint z = 0; z < depth; ++z, edge += 2 * GROUP) {
-      const uint in = edge[0], gone = edge[GROUP];
-      if (in == gone) continue;
-      // Nobody shares a face: the atomic is a single instruction that need not wait for the update before it.
-      atomic_add(face + in / 4 * COLUMNS, (uint)(in != box.count) << in % 4 * 8);
-      atomic_sub(face + gone / 4 * COLUMNS, (uint)(gone != box.count) << gone % 4 * 8);
-      faceWeight += weights[in] - weights[gone];
-      ownPairs |= 1u << in / 8;
-      changed = true;
-    }
+    const Step step = step_to(grid, box, stretch, bins, y + 1);
+    uint4 in = box.count * 0x01010101u, gone = in;
+    if (fetches && step.enters) in = *(global const uint4*)(step.entering + fetched);
+    if (fetches && step.leaves) gone = *(global const uint4*)(step.leaving + fetched);
+
+    const uint changes = differing[y & 1], pairsBefore = ownPairs;
+    faceWeight += slide_face(box, x < width && changes >> self / 16 & 1 ? stretch.depth : 0, (local const uchar*)edges + self,
+                             weights, faces + MARGIN + self, &ownPairs);
     faceWeights[MARGIN + self] = faceWeight;
     if (ownPairs != pairsBefore) atomic_or(&usedPairs, ownPairs);
-    if (y == stretch.firstY ? x < width : changed && y > stretch.firstY) {
-      atomic_or(changedSegments + (y & 1), 1u << self / 8);
-    }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (y + 1 < stretch.endY) fetch_edges(grid, box, stretch, bins, firstX, y + 1, edges, differing + (~y & 1));
     if (self == 0) differing[y & 1] = 0;
-    const uint changes = changedSegments[y & 1];
-    const int reach = (box.radiusX + 7) / 8, firstSegment = max((int)lowest_bit(changes) - reach, 0);
-    const uint segments = changes == 0 ? 0 : min(32 - (int)clz(changes) + reach, GROUP / 8) - firstSegment;
-    const bool isNew = self / 8 - firstSegment < segments;
-    if (segments > 0) add_squares(box, firstSegment, segments, usedPairs, faces, squares);
-    ulong weight = 0;
-#pragma unroll 1
-    for (int away = -box.radiusX; isNew && away <= box.radiusX; ++away) weight += faceWeights[MARGIN + self + away];
+    const uint news = y < stretch.firstY ? 0 : y == stretch.firstY ? ~0u : changes;
+    const int firstColumn = max(16 * (int)lowest_bit(news) - box.radiusX, 0);
+    const int columns = news == 0 ? 0 : min(16 * (32 - (int)clz(news)) + box.radiusX, min(width - firstX, GROUP)) - firstColumn;
+    const uint segments = (columns + SEGMENT - 1) / SEGMENT;
+    const bool isNew = self - firstColumn < segments * SEGMENT;
+    if (segments > 0) add_squares(box, firstColumn, segments, usedPairs, faces, squares);
+    local const ulong* const own = faceWeights + MARGIN + self;
+    ulong weight = faceWeight;
+    ROLLED for (int away = isNew ? box.radiusX : 0; away > 0; --away) weight += own[-away] + own[away];
+    if (fetches) edges[2 * slice * CHUNKS + chunk] = in, edges[(2 * slice + 1) * CHUNKS + chunk] = gone;
+    const uint4 difference = in ^ gone;
+    if ((difference.x | difference.y | difference.z | difference.w) != 0) atomic_or(differing + (~y & 1), 1u << chunk);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (self == 0) changedSegments[y & 1] = 0;
     if (isNew) {
-      result = pearson(box.count, (right - left) * faceVoxels - (uint)(weight >> OUTSIDE_BIT), squares[slot_of(self)],
+      result = pearson(box.count, (right - left) * faceVoxels - (uint)(weight >> OUTSIDE_BIT), squares[self],
                        weight & ((1ul << OUTSIDE_BIT) - 1), *targetSums);
-      squares[slot_of(self)] = 0;
+      squares[self] = 0;
     }
     if (hasResult && y >= stretch.firstY) out[stretch.ownSlice + y * stretch.pitch + x] = result;
   }

@@ -28,7 +28,13 @@ KERNEL pad_rows(const Grid grid, global const SOURCE* restrict dense, const uint
                 const uint channel, const uint channels, global JOIN(VOXEL, 8) * restrict out, global uint* flags) {
   const uint rowOctets = 4 * grid.rowWords;
   FOR_EACH(octet, rows * rowOctets) {
-    const uint row = octet / rowOctets, x = 8 * (octet - row * rowOctets);
+    const uint row = row_of(grid, octet / 4), x = 8 * (octet - row * rowOctets);
+#if !LABELS && !MAY_ROUND && !FLOATING
+    if (channels == 1 && x + 8 <= grid.width) {
+      out[firstRow * rowOctets + octet] = JOIN(convert_, JOIN(VOXEL, 8))(vload8(0, dense + (row * grid.width + x)));
+      continue;
+    }
+#endif
     VOXEL lanes[8];
     for (uint lane = 0; lane < 8; ++lane) {
       const SOURCE value = x + lane < grid.width ? dense[(row * grid.width + x + lane) * channels + channel] : 0;

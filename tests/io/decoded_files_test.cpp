@@ -8,7 +8,9 @@ TEST_CASE("a file is decoded again only when its bytes differ, whatever its time
   const Scratch scratch;
   const std::filesystem::path path = scratch.write("a.nii.gz", "");
   const Grid grid = Grid::volume(40, 30, 20);
-  const auto save = [&](double value) { writeImage(path, imageOf(Values(grid.voxelCount(), value), grid, VoxelType::int16)); };
+  const auto save = [&](double value) {
+    writeImage(path, imageOf(Values(grid.voxelCount(), value), grid, VoxelType::int16));
+  };
   io::DecodedFiles files;
   const auto load = [&] { return files.read(path, {}, {}).image; };
 

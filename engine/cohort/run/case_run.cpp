@@ -296,7 +296,8 @@ void CaseRun::computePoints(Session& session, RunOptions options, std::size_t fi
 
 ImagesAtHand CaseRun::images() const {
   ImagesAtHand images = masks_;
-  for (std::size_t index = 0; index < loaded_.size(); ++index) images[result_.inputs[index].path] = loaded_[index].image;
+  for (std::size_t index = 0; index < loaded_.size(); ++index)
+    images[result_.inputs[index].path] = loaded_[index].image;
   return images;
 }
 

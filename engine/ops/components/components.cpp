@@ -12,16 +12,19 @@ namespace {
 /// See kernels/components/runs.cl.
 constexpr std::uint32_t runsInWord = 16;
 
-/// Of a mask operand, which n follows. A pass may have shared the labelling, as the operand after that.
-Buffer labelsOf(const Call& call, std::size_t operand) {
-  if (call.operands.size() > operand + 2) return call[operand + 2].buffer;
+/// A pass may have shared the labelling of a mask operand, as the operand after its n.
+bool isLabelled(const Call& call, std::size_t operand) { return call.operands.size() > operand + 2; }
+
+/// Labelling can mark the components that meet `target` on its way; see kernels/components/through.cl.
+Buffer labelsOf(const Call& call, std::size_t operand, const Buffer& target = {}, const Buffer& reached = {}) {
+  if (isLabelled(call, operand)) return call[operand + 2].buffer;
   const Buffer& mask = call[operand].buffer;
   const auto n = static_cast<std::uint32_t>(call[operand + 1].value);
   Buffer labels = call.queue.allocate((runsInWord + 1) * call.layout.maskBytes());
   const Kernel start{"components/label", "start_labels"};
-  call.launchOver(start, call.layout.words, {call.layout, mask, labels});
+  call.launchOver(start, call.layout.words, {call.layout, mask, labels, reached});
   call.launchOver(start.named("merge_labels"), call.layout.words, {call.layout, mask, n, labels});
-  call.launchOver(start.named("flatten_labels"), call.layout.words, {call.layout, mask, labels});
+  call.launchOver(start.named("flatten_labels"), call.layout.words, {call.layout, mask, labels, target, reached});
   return labels;
 }
 
@@ -63,6 +66,7 @@ const Operator label{
     .topic = Topic::internal,
     .help = "The component of each run of voxels.",
     .rules = {{"n", mustBe::connectivity}},
+    .isOnlyForSharing = true,
     .lower = [](const Call& call) { return Field{labelsOf(call, 0)}; },
 };
 
@@ -93,11 +97,11 @@ const Operator through{
     .locality = {.within = {1}},
     .lower = [](const Call& call) -> Field {
       const Buffer &target = call[0].buffer, &via = call[1].buffer;
-      const Buffer labels = labelsOf(call, 1);
-      const Buffer reached = newFilled(call.queue, std::size_t{call.layout.words} * runsInWord / 4);
+      const Buffer reached = isLabelled(call, 1) ? newFilled(call.queue, call.layout.words) : call.newMask();
+      const Buffer labels = labelsOf(call, 1, target, reached);
       const Buffer out = call.newMask();
       const Kernel mark{"components/through", "mark_reached"};
-      call.launchOver(mark, call.layout.words, {call.layout, target, via, labels, reached});
+      if (isLabelled(call, 1)) call.launchOver(mark, call.layout.words, {call.layout, target, via, labels, reached});
       call.launchOver(mark.named("keep_reached"), call.layout.words, {call.layout, via, labels, reached, out});
       return {out};
     },

@@ -59,10 +59,11 @@ Buffer dilateBits(const Call& call, std::vector<Chord> chords, const Shortcuts& 
   chords.resize((chords.size() + batch - 1) / batch * batch);
   const Buffer table = call.queue.constant(std::as_bytes(std::span(chords)));
   Buffer out = call.newMask();
-  call.queue.launch({"distance/ball", "dilate_by_ball"}, (pieces + piecesEach - 1) / piecesEach,
-                    {layout, shortcuts.stack ? shortcuts.stack : call[0].buffer, flipOf(call), table,
-                     static_cast<std::uint32_t>(chords.size()),
-                     std::array{shortcuts.levels, shortcuts.covered ? 1U : 0U, shortcuts.reachY}, shortcuts.covered, out});
+  call.queue.launch(
+      {"distance/ball", "dilate_by_ball"}, (pieces + piecesEach - 1) / piecesEach,
+      {layout, shortcuts.stack ? shortcuts.stack : call[0].buffer, flipOf(call), table,
+       static_cast<std::uint32_t>(chords.size()),
+       std::array{shortcuts.levels, shortcuts.covered ? 1U : 0U, shortcuts.reachY}, shortcuts.covered, out});
   return out;
 }
 

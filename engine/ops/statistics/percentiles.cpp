@@ -25,7 +25,7 @@ Buffer rankFloats(const Call& call, const Buffer& image, const Buffer& mask) {
   const Buffer totals = call.queue.allocate(4 * (levels + 2));
   Buffer out = call.newImage(), above, sums, words = newFilled(call.queue, 1 << 17);
   for (std::uint32_t level = 0; level < levels; ++level) {
-    call.queue.launch(descend, groups, {call.layout, image, mask, level, above, sums, words, out});
+    call.launchOver(descend, call.layout.octets(), {call.layout, image, mask, level, above, sums, words, out});
     sums = {};
     above = std::move(words);
     words = call.queue.allocate(std::min(32 * above.bytes(), call.layout.imageBytes()));

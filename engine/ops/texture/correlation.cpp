@@ -58,7 +58,7 @@ BinnedImage binImage(const Call& call, const CorrelationBox& box) {
   call.queue.launch(setup.named("sum_target"), 1, {target, box.count, targetSums});
   const Buffer bins = call.queue.allocate(layout.paddedVoxels() * box.binBytes());
   call.queue.launch(setup, call.queue.fewGroupsFor(layout.octets()),
-                  {layout, call[1].buffer, call.numbers, call[4].slot, call[5].slot, box.count, bins});
+                    {layout, call[1].buffer, call.numbers, call[4].slot, call[5].slot, box.count, bins});
   return {bins, target, targetSums};
 }
 
@@ -70,8 +70,8 @@ Buffer slideFacesOnGpu(const Call& call, const CorrelationBox& box, const Binned
   constexpr std::size_t margin = 16;
   const Capabilities& device = call.queue.capabilities();
   const std::size_t words = box.count / 4 + 1;
-  const std::size_t localBytes = 4 * words * (device.group + 2 * margin) + 2 * box.side(2) * device.group;
-  const bool fits = box.radii[0] <= margin && box.side(1) * box.side(2) <= 0xff &&
+  const std::size_t localBytes = 4 * (words * (device.group + 2 * margin) + margin) + 2 * box.side(2) * device.group;
+  const bool fits = box.radii[0] <= margin && box.side(1) * box.side(2) <= 0xff && box.side(2) <= 16 &&
                     localBytes + declaredLocalBytes <= device.localBytes;
   if (!fits || words > box.side(0) * box.side(2)) return {};
   const auto step = static_cast<std::uint32_t>((device.group - box.side(0) + 1) / 16 * 16);

@@ -83,7 +83,11 @@ UploadedImage uploadImage(Queue& queue, const ImageHeader& image, const std::byt
   return uploaded;
 }
 
-VoxelType downloadedType(ValueKind kind) { return kind == ValueKind::labels ? VoxelType::uint32 : VoxelType::float32; }
+VoxelType downloadedType(ValueKind kind) {
+  return kind == ValueKind::labels ? VoxelType::uint32
+         : kind == ValueKind::mask ? VoxelType::uint8
+                                   : VoxelType::float32;
+}
 
 Field widened(Queue& queue, const Grid& grid, const Field& image) {
   const Layout layout(grid);

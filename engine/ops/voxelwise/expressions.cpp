@@ -13,8 +13,8 @@ struct Patching {
   Patching(const Layout& layout, std::uint32_t reach) : reach(reach) {
     constexpr std::uint32_t cells = 256, side = 16;
     // A thin grid has its cells along the other axis.
-    const std::uint32_t rows = layout.depth < side ? cells / std::bit_ceil(layout.depth)
-                                                   : std::min(side, std::bit_ceil(layout.height));
+    const std::uint32_t rows =
+        layout.depth < side ? cells / std::bit_ceil(layout.depth) : std::min(side, std::bit_ceil(layout.height));
     const auto patchesAlong = [](std::uint32_t length, std::uint32_t size, std::uint32_t rim) {
       return length <= size ? 1 : (length - 2 * rim - 1) / (size - 2 * rim) + 1;
     };
@@ -52,8 +52,7 @@ Buffer ops::runFormula(const Call& call, Output output) {
                : output == Output::mask ? call.newMask()
                                         : call.newImage();
   if (chain.onWords) {
-    call.launchWith(call.formula, {"voxelwise/on_words", "mask_logic"}, groups,
-                    {call.layout, patching, output, out});
+    call.launchWith(call.formula, {"voxelwise/on_words", "mask_logic"}, groups, {call.layout, patching, output, out});
   } else {
     call.launchWith(call.formula, {"voxelwise/on_voxels", "compute_voxels"}, groups, {call.layout, output, out});
   }

@@ -173,12 +173,15 @@ TEST_CASE("hausdorff of small masks in a large grid, in its middle, on its faces
   if (smallOnly()) return;
   const Grid grid = spaced(Grid::volume(101, 70, 45), {0.7, 1.3, 2});
   const auto ballAt = [&](Point centre, int radius) {
-    return byPoint(grid, [&](Point at) {
-      return std::hypot(at[0] - centre[0], at[1] - centre[1], at[2] - centre[2]) <= radius;
-    });
+    return byPoint(
+        grid, [&](Point at) { return std::hypot(at[0] - centre[0], at[1] - centre[1], at[2] - centre[2]) <= radius; });
   };
   const Voxels middle = ballAt({50, 33, 20}, 6), corner = ballAt({100, 0, 44}, 7), none(grid.voxelCount());
-  for (const auto& [a, b] : {std::pair{middle, ballAt({54, 30, 21}, 4)}, {corner, ballAt({98, 1, 43}, 3)}, {middle, corner}, {middle, none}, {none, none}}) {
+  for (const auto& [a, b] : {std::pair{middle, ballAt({54, 30, 21}, 4)},
+                             {corner, ballAt({98, 1, 43}, 3)},
+                             {middle, corner},
+                             {middle, none},
+                             {none, none}}) {
     Trial trial(grid);
     trial.bindMask("a", a);
     trial.bindMask("b", b);

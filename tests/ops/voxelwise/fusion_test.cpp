@@ -10,7 +10,10 @@ TEST_CASE("chains that were never seen run without a compiler") {
   std::string formula = "u";
   Voxels right = levels;
   for (int round = 0; round < 12; ++round) {
-    formula = fmt::format(fmt::runtime(round % 3 == 0 ? "abs({} - u)" : round % 3 == 1 ? "({} * 2)" : "(u - {})"), formula);
+    formula = fmt::format(fmt::runtime(round % 3 == 0   ? "abs({} - u)"
+                                       : round % 3 == 1 ? "({} * 2)"
+                                                        : "(u - {})"),
+                          formula);
     right = byIndex(grid, [&](std::size_t i) {
       return round % 3 == 0 ? std::abs(right[i] - levels[i]) : round % 3 == 1 ? right[i] * 2 : levels[i] - right[i];
     });
