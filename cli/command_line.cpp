@@ -190,7 +190,8 @@ void addSubcommands(CLI::App& program, Invocation& invocation, Action& chosen) {
   shards->take_all()->required()->expected(1, -1)->allow_extra_args();
   addResultOptions(merge, invocation.batch);
 
-  add("devices", "List the OpenCL devices", devicesCommand);
+  addFlag(add("devices", "List the OpenCL devices", devicesCommand), "--test", "Check each against known answers",
+          invocation.testsDevices);
 }
 
 /// A subcommand's options may also stand before its name, if the main command has them.

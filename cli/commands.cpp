@@ -4,7 +4,6 @@
 #include "cli/progress.hpp"
 #include "cli/streams.hpp"
 #include "core/invariant.hpp"
-#include "core/text.hpp"
 
 namespace voxql::cli {
 namespace {
@@ -84,17 +83,6 @@ int planCommand(Invocation& invocation) {
   Session& session = invocation.session();
   const PlanFormat format = invocation.dot ? PlanFormat::dot : PlanFormat::text;
   writeStandardOutput(session.plan(Specification::fromFile(invocation.file), invocation.runOptions, format));
-  return 0;
-}
-
-int devicesCommand(Invocation&) {
-  std::string text;
-  for (const DeviceInfo& device : listDevices()) {
-    text += fmt::format("{}  {}  {}  {}  ({}, driver {})\n", device.index, device.type, device.name,
-                        byteText(device.memoryBytes), device.platform, device.driver);
-    if (!device.unusable.empty()) text += fmt::format("   cannot be used: {}\n", device.unusable);
-  }
-  writeStandardOutput(text);
   return 0;
 }
 

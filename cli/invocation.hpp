@@ -36,6 +36,7 @@ struct Invocation {
   CohortArguments batch;
   bool watch = false;
   bool dot = false;
+  bool testsDevices = false;
 
   /// Log lines count from here.
   Stopwatch clock;

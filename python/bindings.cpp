@@ -56,7 +56,8 @@ py::object toPython(const Outline::Load& load) { return toPython(std::pair(load.
 
 py::object toPython(const DeviceInfo& device) {
   return py::make_tuple(device.index, toPython(device.name), device.type, toPython(device.platform),
-                        toPython(device.driver), device.memoryBytes, device.unusable);
+                        toPython(device.driver), device.memoryBytes, device.unusable,
+                        py::tuple(py::cast(device.notes)));
 }
 
 template <typename Items>

@@ -5,6 +5,8 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 venv=$PWD/build/venv
+conda_prefix=$PWD/build/conda
+export VOXQL_TEMPLATES=${VOXQL_TEMPLATES:-/usr/share/mricron/templates}
 # The CMake options that leave no test out. They need need_python.
 # shellcheck disable=SC2034
 everything=(-DVOXQL_BUILD_TESTS=ON -DCMAKE_REQUIRE_FIND_PACKAGE_doctest=ON
@@ -18,28 +20,58 @@ usage() {
   exit "$1"
 }
 
-as_root() {
-  if ((EUID == 0)); then
-    "$@"
-  elif command -v sudo >/dev/null; then
-    sudo "$@"
-  else
-    echo "This needs root, and there is no sudo. As root, run: $*" >&2
+apt_get() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o DPkg::Lock::Timeout=300 "$@" </dev/null
+}
+
+conda_tool() {
+  local tool
+  tool=$(type -P micromamba mamba conda | head -n 1) || true
+  if [[ -z $tool ]]; then
+    echo "Without Debian and root, the dependencies come from conda-forge. Install micromamba, mamba or conda." >&2
     return 1
   fi
+  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$tool" "$@" --quiet >/dev/null
 }
 
-apt_get() {
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o DPkg::Lock::Timeout=300 "$@" </dev/null
+# Makes environment.yml's compiler, libraries and Python the ones in use.
+use_conda() {
+  if ! cmp -s environment.yml "$conda_prefix/environment.yml"; then
+    echo "Installing environment.yml into $conda_prefix"
+    rm -rf "$conda_prefix"
+    conda_tool env create --prefix "$conda_prefix" --file environment.yml
+    cp environment.yml "$conda_prefix"
+  fi
+  local tools
+  tools=$conda_prefix/bin/$(uname -m)-conda-linux-gnu
+  for tool in nm readelf strip; do ln -sf "$tools-$tool" "$conda_prefix/bin/$tool"; done
+  export PATH=$conda_prefix/bin:$PATH CC=$tools-gcc CXX=$tools-g++ CMAKE_PREFIX_PATH=$conda_prefix
+  export CFLAGS="-isystem $conda_prefix/include" CXXFLAGS="-isystem $conda_prefix/include"
+  export LDFLAGS="-L$conda_prefix/lib -Wl,-rpath,$conda_prefix/lib" VOXQL_DEPENDENCIES=conda
 }
 
-# need_packages GROUP...: installs what is missing from those groups of debian-packages.txt.
+# conda-forge has no scans. Where there is apt, their package can be fetched and unpacked without root.
+fetch_templates() {
+  [[ ! -d $VOXQL_TEMPLATES ]] || return 0
+  local folder=$PWD/build/scans
+  VOXQL_TEMPLATES=$folder$VOXQL_TEMPLATES
+  if [[ -d $VOXQL_TEMPLATES ]] || ! command -v apt-get >/dev/null; then return; fi
+  local apt=(apt-get -qq -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache")
+  mkdir -p "$folder/lists/partial" "$folder/cache"
+  (cd "$folder" && "${apt[@]}" update && "${apt[@]}" download mricron-data && dpkg-deb -x ./*.deb .) || true
+}
+
+# Debian's packages serve if none is missing, or if they can be installed.
+can_use_debian() {
+  [[ ${VOXQL_DEPENDENCIES-} != conda && ! -f build/from-conda ]] && grep -qsx ID=debian /etc/os-release || return 1
+  (($1 == 0 || EUID == 0)) || sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v 2>/dev/null; }
+}
+
+# need_packages GROUP...: installs what is missing from those groups of debian-packages.txt, or else uses conda-forge.
 need_packages() {
   local line group='' missing=()
-  if ! command -v apt-get >/dev/null; then
-    echo "There is no apt-get here, so this takes the likes of scripts/debian-packages.txt to be installed." >&2
-    return
-  fi
   while read -r line; do
     case $line in
       '' | '#'*) ;;
@@ -50,6 +82,13 @@ need_packages() {
         ;;
     esac
   done <scripts/debian-packages.txt
+  if ! can_use_debian ${#missing[@]}; then
+    use_conda
+    # One build folder cannot mix the two.
+    touch build/from-conda
+    [[ " $* " != *" demo "* ]] || fetch_templates
+    return
+  fi
   ((${#missing[@]})) || return 0
   echo "Installing ${missing[*]}"
   # One broken source must not stop what the others can give.

@@ -106,6 +106,15 @@ def root():
     return ROOT
 
 
+@pytest.fixture(scope="session")
+def templates():
+    """Debian's scans and atlases."""
+    folder = Path(os.environ.get("VOXQL_TEMPLATES", "/usr/share/mricron/templates"))
+    if not folder.exists():
+        pytest.skip("needs Debian's mricron-data, which conda-forge does not have")
+    return folder
+
+
 @pytest.fixture
 def voxql(tmp_path):
     return Program(tmp_path)

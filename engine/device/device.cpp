@@ -6,7 +6,6 @@
 #include <cstring>
 #include <utility>
 
-#include "core/system/process.hpp"
 #include "device/buffer_pool.hpp"
 #include "device/pinned_pool.hpp"
 #include "device/programs.hpp"
@@ -14,7 +13,6 @@
 namespace voxql {
 namespace {
 
-constexpr std::size_t wideGroup = 256;
 constexpr std::size_t stagingBytes = 2 << 20;
 constexpr std::size_t leastStagedRead = 16 << 10;
 
@@ -24,27 +22,12 @@ std::string describeBytes(std::uint64_t bytes) {
   return fmt::format("{}{} ({} bytes)", ((bytes - 1) >> shift) + 1, shift == 10 ? 'K' : 'M', bytes);
 }
 
-Capabilities capabilitiesOf(const FoundDevice& device, std::uint64_t memoryLimit) {
-  const std::string_view forced = environment("VOXQL_KERNEL_SHAPE"), chains = environment("VOXQL_CHAINS");
-  const bool wanted = forced == "gpu" || (forced != "cpu" && device.info.type != "cpu");
-  const bool wide = wanted && device.handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>() >= wideGroup;
-  const std::string extensions = device.handle.getInfo<CL_DEVICE_EXTENSIONS>();
-  return {.cpuShape = !wide,
-          .isCpu = device.info.type == "cpu",
-          .group = wide ? wideGroup : 1,
-          .computeUnits = device.handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
-          .localBytes = device.handle.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
-          .largestBuffer = device.handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-          .memoryLimit = std::min(memoryLimit > 0 ? memoryLimit : UINT64_MAX, device.info.memoryBytes),
-          .atomics64 = extensions.find("cl_khr_int64_extended_atomics") != std::string::npos &&
-                       environment("VOXQL_NO_ATOMICS64").empty(),
-          .compilesChains = chains.empty() ? std::nullopt : std::optional(chains == "compiled")};
-}
-
-std::string buildOptions(const FoundDevice& device, const Capabilities& capabilities) {
+std::string buildOptions(const FoundDevice& device, const Capabilities& has) {
   // Oclgrind runs some optimised vector code wrongly.
-  return fmt::format("-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -w -DCPU_SHAPE={:d} -DRACE_CHECK={}",
-                     capabilities.cpuShape, isOclgrind(device.handle) ? "1 -cl-opt-disable" : "0");
+  return fmt::format("-cl-std=CL1.2 -w{}{} -DCPU_SHAPE={:d} -DDOUBLES={:d} -DEXACT_DIVISION={:d} -DDENORMALS={:d} -DRACE_CHECK={}",
+                     has.exactDivision ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+                     has.denormals ? "" : " -cl-denorms-are-zero", has.cpuShape, has.doubles, has.exactDivision,
+                     has.denormals, isOclgrind(device.handle) ? "1 -cl-opt-disable" : "0");
 }
 
 }  // namespace
@@ -73,7 +56,7 @@ struct Device::Driver {
 
   const DeviceOptions options;
   const FoundDevice found = chooseDevice(options.choice);
-  const Capabilities capabilities = capabilitiesOf(found, options.memoryLimit);
+  const Capabilities capabilities = capabilitiesOf(found.handle, options.memoryLimit);
   cl::Context context = created<cl::Context>("create a context", found.handle, nullptr, nullptr, nullptr);
   cl::CommandQueue queue = created<cl::CommandQueue>("create a queue", context, found.handle,
                                                      cl_ulong{options.profile ? CL_QUEUE_PROFILING_ENABLE : 0U});
@@ -152,19 +135,25 @@ void Device::read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t 
 }
 
 void Device::enqueue(const Kernel& kernel, std::span<const Argument> arguments, LaunchRecord record) {
-  cl::Kernel& built = driver_->programs.get(kernel);
+  auto [built, group] = driver_->programs.get(kernel);
   for (cl_uint index = 0; index < arguments.size(); ++index) {
     const Argument& argument = arguments[index];
     requireSuccess(built.setArg(index, argument.size, argument.isLocal ? nullptr : argument.value.data()),
                    "set a kernel's argument");
   }
   cl::Event event;
-  const cl_int status = driver_->queue.enqueueNDRangeKernel(built, cl::NullRange, record.workItems, kernel.group,
+  const cl_int status = driver_->queue.enqueueNDRangeKernel(built, cl::NullRange, record.workItems / kernel.group * group, group,
                                                             nullptr, driver_->options.profile ? &event : nullptr);
   if (status != CL_SUCCESS) requireSuccess(status, fmt::format("launch {}", kernel.name));
   if (driver_->options.profile) driver_->profiled.emplace_back(record, event).first.kernel = kernel.name;
   ++traffic_.launches;
   ++queuedLaunches_;
+}
+
+std::size_t Device::fittedGroup(const Kernel& kernel) {
+  Kernel sized = kernel;
+  sized.group = Queue::fittedGroup(kernel);
+  return driver_->programs.get(sized).group;
 }
 
 void Device::pace(std::uint64_t work) {

@@ -40,6 +40,7 @@ class Device final : public Queue {
   Buffer constant(std::span<const std::byte> bytes) override;
   void write(const Buffer& buffer, std::span<const std::byte> bytes) override;
   void read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset) override;
+  std::size_t fittedGroup(const Kernel& kernel) override;
   void inParts(std::uint64_t parts, const std::function<void(Part)>& enqueue) override;
 
   /// `reclaim` is called until an allocation has room. It drops or spills something, or returns false.

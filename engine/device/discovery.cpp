@@ -11,16 +11,21 @@ namespace voxql {
 namespace {
 
 std::string whyUnusable(const cl::Device& device) {
-  const cl_device_fp_config single = device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
-  // Oclgrind divides on the host, correctly rounded, but does not say so.
-  const bool simulated = isOclgrind(device);
-  if (device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() == 0) return "it has no double precision";
-  if ((single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) == 0 && !simulated) return "it has no correctly rounded division";
-  if ((single & CL_FP_DENORM) == 0) return "it flushes denormal numbers to zero";
+  // The embedded profile promises no 64-bit numbers, infinities or rounding to nearest.
+  if (device.getInfo<CL_DEVICE_PROFILE>() != "FULL_PROFILE") return "it has only OpenCL's embedded profile";
+  if (device.getInfo<CL_DEVICE_OPENCL_C_VERSION>() < "OpenCL C 1.2") return "its OpenCL is older than 1.2";
   if (device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_FALSE) return "it is big-endian";
   if (device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) return "it has no compiler";
   if (device.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) return "it is not available";
   return "";
+}
+
+std::vector<std::string> notesOn(const Capabilities& has) {
+  std::vector<std::string> notes;
+  if (!has.doubles) notes.emplace_back("it has no double precision, so some operators are slower; values are the same");
+  if (!has.exactDivision) notes.emplace_back("it has no correctly rounded division, so dividing is slower; values are the same");
+  if (!has.denormals) notes.emplace_back("it flushes denormal numbers to zero, so values below 1.2e-38 may differ");
+  return notes;
 }
 
 DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, std::size_t index) {
@@ -33,7 +38,8 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device, std:
           .platform = platform.getInfo<CL_PLATFORM_NAME>(),
           .driver = device.getInfo<CL_DRIVER_VERSION>(),
           .memoryBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-          .unusable = whyUnusable(device)};
+          .unusable = whyUnusable(device),
+          .notes = notesOn(capabilitiesOf(device))};
 }
 
 std::pair<std::vector<cl::Device>, std::vector<DeviceInfo>> findDevices() {
@@ -52,8 +58,8 @@ std::pair<std::vector<cl::Device>, std::vector<DeviceInfo>> findDevices() {
   }
   if (found.empty()) {
     throw Error(
-        fmt::format("no OpenCL {} was found. Install your GPU's OpenCL driver, or PoCL to run on the CPU "
-                    "(on Debian and Ubuntu: apt install pocl-opencl-icd)",
+        fmt::format("no OpenCL {} was found. Install your GPU's OpenCL driver, or one for the CPU: "
+                    "pip install \"voxql[cpu]\", or on Debian and Ubuntu apt install pocl-opencl-icd",
                     platforms.empty() ? "platform" : "device"));
   }
   return {found, infos};

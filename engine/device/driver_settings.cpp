@@ -5,15 +5,19 @@
 
 #include <cstdlib>
 #include <mutex>
+#include <numeric>
 #include <thread>
 
+#include "core/atomic_file.hpp"
 #include "core/limits.hpp"
 #include "core/system/address_space.hpp"
 #include "core/system/disk.hpp"
+#include "core/system/drivers.hpp"
 #include "core/system/process.hpp"
 #include "core/text.hpp"
 #include "device/binary_cache.hpp"
 #include "device/discovery.hpp"
+#include "device/opencl.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql {
@@ -27,9 +31,9 @@ std::filesystem::path poclFolder() { return environment("POCL_CACHE_DIR"); }
 bool poclFolderIsOurs() { return poclFolder().filename().string().starts_with(ownPoclFolder); }
 
 /// Empty if there can be none. Code is loaded from it, so nobody else may be able to write there.
-std::string privateTemporaryFolder() {
+std::string privateTemporaryFolder(std::string_view name) {
   std::error_code fault;
-  std::string folder = std::filesystem::temp_directory_path(fault) / fmt::format("{}-{}", ownPoclFolder, ::geteuid());
+  std::string folder = std::filesystem::temp_directory_path(fault) / fmt::format("{}-{}", name, ::geteuid());
   if (fault) return {};
   ::mkdir(folder.c_str(), S_IRWXU);
   struct stat status {};
@@ -45,7 +49,7 @@ void givePoclACache() {
   if (poclFolder().empty()) {
     const std::string cache = userCacheFolder(ownPoclFolder);
     const bool fits = !cache.empty() && !whyNoRoomIn(cache, capOn(RLIMIT_FSIZE) > 0 ? 1 : 0);
-    const std::string folder = fits ? cache : privateTemporaryFolder();
+    const std::string folder = fits ? cache : privateTemporaryFolder(ownPoclFolder);
     if (!folder.empty()) setenv("POCL_CACHE_DIR", folder.c_str(), 1);
   }
   if (!poclFolderIsOurs()) return;
@@ -56,6 +60,30 @@ void givePoclACache() {
     const bool isEmpty = at->is_regular_file(fault) && at->file_size(fault) == 0;
     if (isEmpty && at->last_write_time(fault) < stale) std::filesystem::remove(*at, fault);
   }
+}
+
+/// Every loader reads a folder of files that each name a driver, and passes over those that it cannot load.
+void registerDrivers() {
+  if (!environment("OCL_ICD_VENDORS").empty() || !environment("OPENCL_VENDOR_PATH").empty()) return;
+  const std::set<std::string> libraries = driverLibraries(reinterpret_cast<const void*>(&clGetPlatformIDs));
+  const auto nameFor = [](const std::string& text) { return fmt::format("{:x}", std::hash<std::string>()(text)); };
+  const auto listIn = [&](const std::filesystem::path& parent) {
+    if (parent.empty()) return false;
+    const std::filesystem::path folder = parent / nameFor(std::accumulate(libraries.begin(), libraries.end(), std::string()));
+    try {
+      for (const std::string& library : libraries) {
+        // A loader may take them in the order of their names, which must not change the devices' indices.
+        const std::filesystem::path file = folder / (std::filesystem::path(library).filename().string() + nameFor(library) + ".icd");
+        std::error_code missing;
+        if (file_size(file, missing) != library.size() + 1) writeFileAtomically(file, library + "\n");
+      }
+    } catch (const Error&) {
+      return false;
+    }
+    return setenv("OCL_ICD_VENDORS", (folder / "").c_str(), 1) == 0;
+  };
+  constexpr std::string_view name = "voxql-drivers";
+  if (!listIn(userCacheFolder(name))) listIn(privateTemporaryFolder(name));
 }
 
 /// At once, so that no image takes the room first.
@@ -79,6 +107,7 @@ void prepareDrivers() {
   // Group sizes are fixed in the source, so PoCL gains nothing by compiling each kernel again at its first launch.
   setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
   givePoclACache();
+  registerDrivers();
   if (addressSpaceLeft()) startDriversWithinCap();
   prepared = true;
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "device/queue.hpp"
 #include "voxql/report.hpp"
 
 namespace voxql {
@@ -29,6 +30,11 @@ struct FoundDevice {
 };
 
 inline bool isOclgrind(const cl::Device& device) { return device.getInfo<CL_DEVICE_NAME>().starts_with("Oclgrind"); }
+
+/// A `memoryLimit` of 0 means what the device has.
+Capabilities capabilitiesOf(const cl::Device& device, std::uint64_t memoryLimit = 0);
+/// The most work-items that a group of this kernel can have.
+std::size_t greatestGroupOf(const cl::Kernel& kernel, const cl::Device& device);
 
 /// `choice` is as for `--device`. Throws Error with the reason if it names no usable device.
 FoundDevice chooseDevice(const std::string& choice);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <sstream>
 #include <utility>
 
@@ -119,10 +120,18 @@ void Programs::compile(Entries entries) {
   }
 }
 
-cl::Kernel& Programs::get(const Kernel& kernel) {
+Programs::Built Programs::get(const Kernel& kernel) {
   Entry& entry = entryFor(kernel);
   if (entry.kernel() == nullptr) buildAll({&entry}, [] {});
-  return entry.kernel;
+  if (entry.greatestGroup == 0) entry.greatestGroup = greatestGroupOf(entry.kernel, device_);
+  if (entry.greatestGroup >= kernel.group) return {entry.kernel, kernel.group};
+  if (entry.greatestGroup < Capabilities::leastWideGroup) {
+    throw Error(fmt::format("the device runs {} in groups of only {} work-items, and {} are needed; choose another "
+                            "with --device", kernel.name, entry.greatestGroup, Capabilities::leastWideGroup));
+  }
+  Kernel narrower = kernel;
+  narrower.group = std::bit_floor(entry.greatestGroup);
+  return get(narrower);
 }
 
 void Programs::expect(const Kernel& kernel) {

@@ -22,8 +22,12 @@ class Programs {
  public:
   Programs(cl::Context context, const FoundDevice& device, std::string options, EmbeddedFiles extraFiles);
 
-  /// `kernel.group` must be set.
-  cl::Kernel& get(const Kernel& kernel);
+  struct Built {
+    cl::Kernel& kernel;
+    std::size_t group;
+  };
+  /// `kernel.group` must be set. It is built again for smaller groups if the driver cannot run it with those.
+  Built get(const Kernel& kernel);
   /// Notes a kernel for buildExpected().
   void expect(const Kernel& kernel);
   /// Builds the kernels noted so far. `between` may throw to stop.
@@ -43,6 +47,7 @@ class Programs {
     /// That of its program, or empty, once the disk was asked.
     std::optional<std::string> programKey;
     cl::Kernel kernel;
+    std::size_t greatestGroup = 0;
     std::uint64_t workDoneWithout = 0;
   };
   using Entries = std::span<Entry* const>;

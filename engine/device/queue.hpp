@@ -20,12 +20,14 @@ struct Capabilities {
   /// VOXQL_KERNEL_SHAPE=cpu|gpu forces one, so that both can be tested on any device.
   bool cpuShape = false;
   bool isCpu = false;
+  /// The most that a group has. A kernel gets fewer where the driver says so, but no fewer than leastWideGroup.
   std::size_t group = 1;
+  static constexpr std::size_t leastWideGroup = 64;
   std::size_t computeUnits = 1;
   std::size_t localBytes = 0;
   std::uint64_t largestBuffer = 0, memoryLimit = 0;
-  /// 64-bit atom_max. VOXQL_NO_ATOMICS64=1 turns it off, so that the other form can be tested.
-  bool atomics64 = false;
+  /// What makes kernels faster, or for denormals more exact. VOXQL_WITHOUT turns them off, for tests.
+  bool doubles = false, exactDivision = false, denormals = false, atomics64 = false;
   /// Set by VOXQL_CHAINS=compiled|general, so that both ways to run a chain can be tested.
   std::optional<bool> compilesChains;
 };
@@ -70,6 +72,8 @@ class Queue {
   virtual void inParts(std::uint64_t parts, const std::function<void(Part)>& enqueue) = 0;
   /// For a kernel that a general one can stand in for, at a cost of `work` operations on a voxel.
   bool isWorthCompiling(Kernel kernel, std::uint64_t work);
+  /// The size of the groups that a launch of it will have, for the few kernels whose host code depends on that.
+  virtual std::size_t fittedGroup(const Kernel& kernel) { return kernel.group == 0 ? capabilities_.group : kernel.group; }
   /// Groups for a FOR_EACH over `count` things: on a GPU, one work-item for each.
   std::size_t groupsFor(std::size_t count) const;
   /// Groups that just fill the device, for a kernel that pays for each group, as a reduction does.

@@ -10,7 +10,9 @@ static bool runsCompiled(const Call& call, const Chain& chain, const Kernel& ker
   // Chains that only read are few, and smaller than the general one.
   const auto computes = [](const ChainStep& step) { return step.code >= ChainStep::firstOperator; };
   if (!chain.onWords && std::ranges::none_of(chain.code, computes)) return true;
-  return call.queue.isWorthCompiling(kernel, chain.code.size() * call.layout.paddedVoxels() / (chain.onWords ? 4 : 1));
+  const std::uint64_t work = chain.code.size() * call.layout.paddedVoxels() / (chain.onWords ? 4 : 1);
+  // Compiled logic needs a work-item for each cell of a patch.
+  return call.queue.isWorthCompiling(kernel, work) && (!chain.onWords || call.queue.fittedGroup(kernel) == 256);
 }
 
 void Call::launchWith(const BoundFormula& bound, Kernel kernel, std::size_t groups,
@@ -50,7 +52,7 @@ Buffer newFilled(Queue& queue, std::size_t words, std::uint32_t value) {
 std::uint64_t scratchBudget(const Queue& queue, std::uint64_t parts, std::uint64_t held) {
   constexpr std::uint64_t smallBuffers = 64 << 10;
   const std::uint64_t limit = queue.memoryLimit();
-  return std::min(limit / parts, limit - std::min(limit, held + smallBuffers));
+  return std::min({limit / parts, limit - std::min(limit, held + smallBuffers), queue.capabilities().largestBuffer / 2});
 }
 
 }  // namespace voxql

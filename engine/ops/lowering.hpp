@@ -28,7 +28,7 @@ using Launcher = Field (*)(const Call&);
 struct Arithmetic {
   /// On float8.
   std::string_view onVoxels;
-  /// On doubles. Without it the host computes the number, and a kernel that needs it waits.
+  /// On the Real of kernels/lib/exact.cl. Without it the host computes the number, and a kernel that needs it waits.
   std::string_view onNumbers;
   /// Bools are 0 and 1. A single operand is given twice.
   double (*onHost)(double, double);

@@ -116,8 +116,8 @@ class FormulaWriter {
 
   std::string loadOf(const Line& line) const {
     const Type type = graph_[line.node].type;
-    if (type.kind == ValueKind::number) return fmt::format("(float)numbers[slot{}]", line.place);
-    if (isScalar(type.kind)) return fmt::format("numbers[slot{}] != 0 ? ~0u : 0u", line.place);
+    if (type.kind == ValueKind::number) return fmt::format("float_of(numbers[slot{}])", line.place);
+    if (isScalar(type.kind)) return fmt::format("is_zero(numbers[slot{}]) ? 0u : ~0u", line.place);
     if (type.kind == ValueKind::labels) return fmt::format("((global const uint8*)in{})[at]", line.place);
     if (type.kind == ValueKind::mask) return fmt::format("LOAD_MASK(in{})", line.place);
     return fmt::format("load_octet({}, in{}, at)", openClName(type.storage), line.place);
@@ -131,8 +131,10 @@ class FormulaWriter {
       operands.at(index) = operand == none ? fmt::format("numbers[slot{}]", line.place) : names[operand];
     }
     // The connectivity is part of the code where it can be, so that the rows which it leaves out cost nothing.
-    if (roleOf(node) == Role::neighbourhood && node.op->admits(1, numberIn(graph_[node[1]].payload)))
-      operands[1] = fmt::format("{:.0f}", numberIn(graph_[node[1]].payload).value_or(0));
+    if (roleOf(node) == Role::neighbourhood) {
+      const std::optional<double> n = numberIn(graph_[node[1]].payload);
+      operands[1] = node.op->admits(1, n) ? fmt::format("{:.0f}", n.value_or(0)) : "truncated(" + operands[1] + ")";
+    }
     return fmt::format(fmt::runtime(node.op->lower.code.onVoxels), operands[0], operands[1], operands[2]);
   }
 
@@ -163,7 +165,7 @@ class FormulaWriter {
   }
 
   std::string signature() const {
-    std::string parameters = "#define FORMULA_PARAMETERS , global const double* numbers";
+    std::string parameters = "#define FORMULA_PARAMETERS , global const Real* numbers";
     std::string arguments = "#define FORMULA_ARGUMENTS , numbers";
     for (std::size_t index = 0; index < formula_.buffers.size(); ++index) {
       parameters += fmt::format(", global const uchar* restrict in{}", index);

@@ -8,7 +8,7 @@
 #include "lib/pieces.cl"
 
 // Pieces for a group. The first and last only hand what they spill to their neighbours.
-#define SPAN (CPU_SHAPE ? 64 : GROUP)
+#define SPAN (CPU_SHAPE ? 64 : 256)
 // Chords whose loads a GPU waits for at once. The list is padded to a multiple of it.
 #define BATCH (CPU_SHAPE ? 1 : 4)
 

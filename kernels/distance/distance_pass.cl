@@ -1,6 +1,8 @@
 // The exact Euclidean distance transform: along x from the bits themselves, then a pass along y and one along z.
 // Squared distances are whole numbers of a unit that the host picks; see ops/metric.hpp. This is what both ways of
 // making a pass share.
+#include "lib/exact.cl"
+
 #ifdef WIDE
 typedef ulong Square;
 #define NO_SQUARE ULONG_MAX
@@ -37,7 +39,7 @@ KERNEL flank_words(const Grid grid, global const uint* restrict sites, global in
 typedef struct {
   ulong weightX, weight;
   ulong cutoff;  // squares past this count as no site at all
-  double unitSquared;
+  Real unitSquared;
   uint reachX;  // the same, as a distance along x
   uint isLast, insideUse;
   uint lines;  // that have a stack each, or that share a tile
@@ -52,7 +54,7 @@ INLINE Square square_along_x(const int4 flank, const int x, const Pass pass) {
 
 // The lowest bit of `inside` is the voxel's.
 INLINE float distance_of(const Square square, const Pass pass, const uint inside) {
-  const float distance = square == NO_SQUARE ? FAR : (float)sqrt((double)square * pass.unitSquared);
+  const float distance = square == NO_SQUARE ? FAR : float_of(square_root(times(real_of_whole(square), pass.unitSquared)));
   return as_float(pass.insideUse == ZERO_OUTSIDE ? as_uint(distance) & -(inside & 1)
                                                  : as_uint(distance) | inside << 31);
 }

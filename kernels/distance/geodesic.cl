@@ -4,6 +4,7 @@
 // the order of the work cannot change the result. A group settles a tile of SIDE voxels each way in local memory, and
 // wakes the tiles that touch what changed. A launch takes the tiles of one colour, which is the parity of their places:
 // no two of those touch, so none reads what another writes.
+#include "lib/exact.cl"
 #include "lib/octets.cl"
 
 // A path has fewer than 2^31 steps, each shorter than 2^31.
@@ -195,10 +196,10 @@ KERNEL settle_tiles(const Grid grid, const Steps steps, const uint colour, globa
   }
 }
 
-KERNEL lengths_in_mm(const Grid grid, global const long8* restrict lengths, const double unit, const float far,
+KERNEL lengths_in_mm(const Grid grid, global const long8* restrict lengths, const Real unit, const float far,
                      global float8* restrict out) {
   FOR_EACH(octet, 4 * grid.words) {
     const long8 length = lengths[octet];
-    out[octet] = select(convert_float8(convert_double8(length) * unit), (float8)far, convert_int8(length >= UNREACHED));
+    out[octet] = select(float_of_each(8, times_each(real_of_whole_each(length), repeated(unit))), (float8)far, convert_int8(length >= UNREACHED));
   }
 }

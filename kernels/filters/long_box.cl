@@ -28,7 +28,7 @@ INLINE Chunk chunk_of(const Lines lines, const uint item) {
 #define PLACE(position) (at.start + (position)*at.stride)
 #define FOLD_AT(position) fold_of(image[PLACE(position)])
 
-KERNEL box_totals(const Lines lines, global const Voxels* restrict image, const double factor,
+KERNEL box_totals(const Lines lines, global const Voxels* restrict image, const Real factor,
                   global Fold* restrict totals) {
   FOR_EACH(item, chunk_count(lines)) {
     const Chunk at = chunk_of(lines, item);
@@ -39,7 +39,7 @@ KERNEL box_totals(const Lines lines, global const Voxels* restrict image, const 
 }
 
 // The radius is at least a chunk's length less one, so that the core holds the chunk itself.
-KERNEL box_windows(const Lines lines, global const Voxels* restrict image, const double factor,
+KERNEL box_windows(const Lines lines, global const Voxels* restrict image, const Real factor,
                    global const Fold* restrict totals, const int radius, global Results* restrict out) {
   const int end = lines.length - 1, size = lines.chunk;
   FOR_EACH(item, chunk_count(lines)) {
@@ -55,8 +55,8 @@ KERNEL box_windows(const Lines lines, global const Voxels* restrict image, const
     }
     while (low > max(from, 0)) core = joined(core, FOLD_AT(--low));
     while (high < min(to, end)) core = joined(core, FOLD_AT(++high));
-    if (from < 0) core = joined(core, weighted(FOLD_AT(0), -from));
-    if (to > end) core = joined(core, weighted(FOLD_AT(end), to - end));
+    if (from < 0) core = joined(core, weighted(FOLD_AT(0), real_of_whole(-from)));
+    if (to > end) core = joined(core, weighted(FOLD_AT(end), real_of_whole(to - end)));
 
     out[PLACE(at.last)] = results_of(scaled(core));
     for (int position = at.last - 1; position >= at.first; --position) {

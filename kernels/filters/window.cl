@@ -2,7 +2,7 @@
 #include "filters/folds.cl"
 
 KERNEL window_along_rows(const Grid grid, global const VOXEL* restrict image, const int reach,
-                         global const double* restrict weights, const double factor, global Results* restrict out,
+                         global const Real* restrict weights, const Real factor, global Results* restrict out,
                          const Part part) {
   FOR_EACH_IN_PART(vector, vector_count(grid), part) {
     const Spot at = spot_of(grid, vector);
@@ -30,7 +30,7 @@ KERNEL window_along_rows(const Grid grid, global const VOXEL* restrict image, co
 
 // The image is `blocks` blocks, each of `length` rows of `pitch` voxels.
 KERNEL window_across_rows(const uint4 shape, global const Voxels* restrict image, const int reach,
-                          global const double* restrict weights, const double factor, global Results* restrict out,
+                          global const Real* restrict weights, const Real factor, global Results* restrict out,
                           const Part part) {
   const uint pitch = shape.x / LANES, length = shape.y, blocks = shape.z, bundles = (length + SHARING - 1) / SHARING;
   const int last = length - 1;

@@ -1,5 +1,5 @@
-// Comes before every kernel file. The host defines CPU_SHAPE, GROUP and RACE_CHECK.
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+// Comes before every kernel file. The host defines CPU_SHAPE, GROUP, RACE_CHECK, and as 0 or 1 what the device has:
+// DOUBLES, EXACT_DIVISION and DENORMALS. GROUP is a power of two that the host may lower for any one kernel.
 #pragma OPENCL FP_CONTRACT OFF
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void

@@ -18,7 +18,7 @@ typedef struct {
 #define EACH_BUFFER(as) as(0), as(1), as(2), as(3), as(4), as(5), as(6), as(7), as(8), as(9), as(10), as(11)
 #define BUFFER_NAME(index) in##index
 #define BUFFER_PARAMETER(index) global const uchar* in##index
-#define FORMULA_PARAMETERS , global const double* numbers, EACH_BUFFER(BUFFER_PARAMETER), global const ChainStep* code, const uint length
+#define FORMULA_PARAMETERS , global const Real* numbers, EACH_BUFFER(BUFFER_PARAMETER), global const ChainStep* code, const uint length
 #define FORMULA_ARGUMENTS , numbers, EACH_BUFFER(BUFFER_NAME), code, length
 
 #define AS_LABELS(operand) registers[step.operand][i]
@@ -51,11 +51,11 @@ APART void run_code(const Grid grid, WHERE, uint8 (*registers)[OWN] FORMULA_PARA
     const ChainStep step = code[next];
     global const uchar* const in = buffers[step.place < 12 ? step.place : 0];
     switch (step.code) {
-      case LOAD_BOOL: GIVE_MASK(numbers[step.place] != 0 ? ~0u : 0u); break;
+      case LOAD_BOOL: GIVE_MASK(is_zero(numbers[step.place]) ? 0u : ~0u); break;
       case LOAD_BITS: GIVE_MASK(LOAD_MASK(in)); break;
 #ifndef ON_WORDS
       case LOAD_NUMBER: {
-        const float number = (float)numbers[step.place];
+        const float number = float_of(numbers[step.place]);
         GIVE_IMAGE(number);
         break;
       }
@@ -69,7 +69,7 @@ APART void run_code(const Grid grid, WHERE, uint8 (*registers)[OWN] FORMULA_PARA
       OPERATORS
     }
 #ifdef ON_WORDS
-    if (step.code == DILATE) near_cells(patch, shared, (uint)numbers[step.place], registers[step.operand0], registers[step.result]);
+    if (step.code == DILATE) near_cells(patch, shared, truncated(numbers[step.place]), registers[step.operand0], registers[step.result]);
 #endif
   }
 }

@@ -1,5 +1,6 @@
 // A group takes a patch of masks: 256 cells along y and z, each eight words of a row. Patches overlap by a rim as wide
-// as the chain's `near`s reach, and keep only what lies inside it. A GPU has a work-item for each cell.
+// as the chain's `near`s reach, and keep only what lies inside it. A GPU has a work-item for each cell, if
+// its groups can be that large.
 #define CELLS 256
 #define OWN (CELLS / GROUP)
 #define FOR_OWN(i) _Pragma("unroll 1") for (uint i = 0; i < OWN; ++i)
@@ -10,7 +11,7 @@
 #define shared_at(shared, cell) (shared)[cell]
 #define await_cells()
 #else
-#define CELL(i) get_local_id(0)
+#define CELL(i) ((i) * GROUP + (uint)get_local_id(0))
 // In two halves, so that work-items keep to their own banks.
 #define share(shared, cell, words) (((local uint4*)(shared))[cell] = (words).lo, ((local uint4*)(shared))[CELLS + (cell)] = (words).hi)
 #define shared_at(shared, cell) (uint8)(((local uint4*)(shared))[cell], ((local uint4*)(shared))[CELLS + (cell)])

@@ -2,6 +2,7 @@
 // WHOLE_FORMULA, which is 1 if its values are those of an 8- or 16-bit image. It is either lib/general_formula.cl or
 // the function `formula`. A kernel says BEGIN_FORMULA once, and then EVALUATE for octets, which a CPU takes in order.
 #include "lib/border.cl"
+#include "lib/exact.cl"
 #include "lib/octets.cl"
 
 INLINE float8 x_of(const Grid grid, const uint octet) {
@@ -9,7 +10,7 @@ INLINE float8 x_of(const Grid grid, const uint octet) {
 }
 
 INLINE float8 guarded_divide(const float8 dividend, const float8 divisor) {
-  return select(dividend / divisor, (float8)FLT_MAX, fabs(divisor) <= 1.1920929e-8f);
+  return select(exact_quotient_each(dividend, divisor), (float8)FLT_MAX, fabs(divisor) <= 1.1920929e-8f);
 }
 
 typedef uint Bits;

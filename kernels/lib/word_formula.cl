@@ -1,6 +1,7 @@
 // A fused chain over masks alone, which may hold `near`. The generated code defines FORMULA_PARAMETERS and
 // FORMULA_ARGUMENTS. It is either lib/general_formula.cl or, for a GPU, the function `formula`.
 #include "lib/border.cl"
+#include "lib/exact.cl"
 #include "lib/patches.cl"
 
 #define ON_WORDS

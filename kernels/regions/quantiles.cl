@@ -39,13 +39,13 @@ static uint8 counts_up_to(const Grid grid, const Values values, const uint slot,
   return counts;
 }
 
-INLINE void find_quantile(const Grid grid, const Values values, const uint slot, const Team team, const double q,
-                          local uint8* shared, global double* out) {
+INLINE void find_quantile(const Grid grid, const Values values, const uint slot, const Team team, const Real q,
+                          local uint8* shared, global Real* out) {
   const uint count = counts_up_to(grid, values, slot, team, (uint8)LAST_NUMBER_KEY, shared).s0;
-  const double place = q * (max(count, 1u) - 1);
-  const uint before = (uint)place;
+  const Position position = position_of(q, count);
+  const uint before = position.rank;
   uint low = 0, key = 0;
-  for (uint rank = before; count > 0 && rank < before + (place > before ? 2 : 1); ++rank) {
+  for (uint rank = before; count > 0 && rank < before + (is_zero(position.share) ? 1 : 2); ++rank) {
     key = 0;
     for (int shift = 30; shift >= 0; shift -= 3) {
       // The first round has only two bits, and its upper four bounds repeat the lower.
@@ -55,10 +55,10 @@ INLINE void find_quantile(const Grid grid, const Values values, const uint slot,
     }
     if (rank == before) low = key;
   }
-  if (team.lane == 0) out[slot] = count == 0 ? NAN : between_keys(low, key, place - before);
+  if (team.lane == 0) out[slot] = count == 0 ? real_of_float(NAN) : between_keys(low, key, position.share);
 }
 
-KERNEL quantile_regions(SAMPLE_PARAMETERS, global const uint* outerOffsets, global const uint* outerKeys, const double q) {
+KERNEL quantile_regions(SAMPLE_PARAMETERS, global const uint* outerOffsets, global const uint* outerKeys, const Real q) {
   local uint8 shared[GROUP];
   DECLARE_SAMPLES;
   const Values values = {added, removed, sides, outerKeys, sides > 1 ? outerOffsets[grid.words] : 0};

@@ -1,5 +1,6 @@
 // The values that a region's measurement takes: an image's at some voxels, less another's at others, and any of the
 // whole grid that the second make up for.
+#include "lib/exact.cl"
 #include "regions/teams.cl"
 
 // See engine/ops/regions/measures.cpp.
@@ -15,7 +16,7 @@ typedef struct {
 } Sample;
 
 #define SAMPLE_PARAMETERS                                                                                       \
-  const Grid grid, const uint slots, global double *restrict out, const Encoding encoding, global const uchar *image, \
+  const Grid grid, const uint slots, global Real *restrict out, const Encoding encoding, global const uchar *image, \
       global const uint *members, const uint sides, const Encoding outerEncoding, global const uchar *outerImage, \
       global const uint *outerMembers
 #define DECLARE_SAMPLES const Sample added = {encoding, image, members}, removed = {outerEncoding, outerImage, outerMembers}

@@ -37,7 +37,7 @@ INLINE void tally_sample(const Grid grid, const Sample sample, const uint slot, 
 
 INLINE void sum_region(const Grid grid, const Sample added, const Sample removed, const uint sides, const uint slot,
                        const Team team, global const long* outer, const bool dividesByCount, const bool ofSquares,
-                       local long* shared, global double* out) {
+                       local long* shared, global Real* out) {
   const uint words = ofSquares ? TALLY_WORDS_WITH_SQUARES : TALLY_SQUARES;
   long tally[TALLY_WORDS_WITH_SQUARES];
   for (uint word = 0; word < words; ++word) tally[word] = sides > 1 && team.lane == 0 ? outer[word] : 0;
@@ -63,11 +63,11 @@ KERNEL join_tallies(global long* partials, const uint count, const uint words) {
 }
 
 INLINE void find_end(const Grid grid, const Sample sample, const uint slot, const Team team, const bool highest,
-                     local float2* shared, global double* out) {
+                     local float2* shared, global Real* out) {
   float2 range = EMPTY_RANGE;
   FOR_EACH_VALUE(sample, range = (float2)(value < range.x ? value : range.x, value > range.y ? value : range.y));
   REDUCE_TEAM(range, shared, join_ranges);
-  if (team.lane == 0) out[slot] = end_of_range(range, highest);
+  if (team.lane == 0) out[slot] = real_of_float(end_of_range(range, highest));
 }
 
 KERNEL range_regions(SAMPLE_PARAMETERS, const uint highest) {

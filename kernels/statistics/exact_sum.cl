@@ -3,6 +3,8 @@
 //
 // A tally is an array of longs, and two tallies are joined by adding them word for word. A sum's word i counts units
 // of 2^(32 i - 149), and one of the squares 2^(32 i - 298). Carries wait until the end.
+#include "lib/exact.cl"
+
 #define TALLY_COUNT 0
 #define TALLY_ABOVE 1  // values that are +infinity or NaN
 #define TALLY_BELOW 2  // -infinity or NaN
@@ -47,10 +49,10 @@ INLINE bool settle_words(long* words, const int count) {
 }
 
 // The double nearest to words * 2^exponent / divisor^divisions, ties to even, for at most two divisions.
-INLINE double round_words(const long* words, const int count, int exponent, const uint divisor, const int divisions) {
+INLINE Real round_words(const long* words, const int count, int exponent, const uint divisor, const int divisions) {
   int top = count - 1;
   while (top >= 0 && words[top] == 0) --top;
-  if (top < 0) return 0;
+  if (top < 0) return real_of_bits(0);
   // Five words keep over 64 bits through both divisions.
   uint head[5];
   bool inexact = false;
@@ -72,23 +74,23 @@ INLINE double round_words(const long* words, const int count, int exponent, cons
   for (int i = first + 3; i < 5; ++i) inexact |= head[i] != 0;
   exponent += 32 * (top - first) + 31 - spare;
   const ulong kept = leading >> 11, dropped = (leading & 2047) | inexact;
-  return as_double(((ulong)(exponent + 1022) << 52) + kept + (dropped + (kept & 1) > 1024));
+  return real_of_bits(((ulong)(exponent + 1022) << 52) + kept + (dropped + (kept & 1) > 1024));
 }
 
 // The sum, or the mean. It spoils the tally.
-INLINE double tally_sum(long* tally, const bool mean) {
+INLINE Real tally_sum(long* tally, const bool mean) {
   const bool above = tally[TALLY_ABOVE] != 0, below = tally[TALLY_BELOW] != 0;
-  if ((above && below) || (mean && tally[TALLY_COUNT] == 0)) return NAN;
-  if (above || below) return above ? INFINITY : -INFINITY;
+  if ((above && below) || (mean && tally[TALLY_COUNT] == 0)) return real_of_float(NAN);
+  if (above || below) return real_of_float(above ? INFINITY : -INFINITY);
   const bool negative = settle_words(tally + TALLY_SUM, SUM_WORDS);
-  const double size = round_words(tally + TALLY_SUM, SUM_WORDS, -149, tally[TALLY_COUNT], mean);
-  return negative ? -size : size;
+  const Real size = round_words(tally + TALLY_SUM, SUM_WORDS, -149, tally[TALLY_COUNT], mean);
+  return negative ? negated(size) : size;
 }
 
 // The root of the variance, which is (count * squares - sum^2) / count^2, rounded. It spoils the tally.
-INLINE double tally_deviation(long* tally) {
+INLINE Real tally_deviation(long* tally) {
   const uint count = tally[TALLY_COUNT];
-  if (count == 0 || tally[TALLY_ABOVE] != 0 || tally[TALLY_BELOW] != 0) return NAN;
+  if (count == 0 || tally[TALLY_ABOVE] != 0 || tally[TALLY_BELOW] != 0) return real_of_float(NAN);
   long *const sum = tally + TALLY_SUM, *const squares = tally + TALLY_SQUARES;
   settle_words(sum, SUM_WORDS);
   settle_words(squares, SQUARE_WORDS);
@@ -107,5 +109,5 @@ INLINE double tally_deviation(long* tally) {
     }
   }
   settle_words(spread, SQUARE_WORDS + 1);
-  return sqrt(round_words(spread, SQUARE_WORDS + 1, -298, count, 2));
+  return square_root(round_words(spread, SQUARE_WORDS + 1, -298, count, 2));
 }

@@ -7,7 +7,7 @@
 
 // One group. Joins `count` tallies.
 KERNEL finish_sum(global const long* restrict partials, const uint count, const uint dividesByCount,
-                  global double* numbers, const uint out) {
+                  global Real* numbers, const uint out) {
   local long shared[SUMS];
   FOR_EACH_IN_GROUP(first, SUMS) {
     long total = 0;

@@ -17,13 +17,16 @@ INLINE void count_into(const Binning binning, local uint* window, global uint* c
   }
 }
 
-KERNEL count_bins(const Grid grid, const Binning binning, global const double* ends, local uint* window,
+KERNEL count_bins(const Grid grid, const Binning binning, global const Real* ends, local uint* window,
                   global uint* counts FORMULA_PARAMETERS) {
   FOR_EACH_IN_GROUP(i, binning.windowSize) window[i] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
   // Octets that fall in one bin are added up first, so that flat regions do not queue at one counter.
   uint flatBin = binning.count, flatVoxels = 0;
+#ifndef WHOLE_VALUES
+  const Scale scale = SCALE(ends[binning.lowSlot], ends[binning.highSlot], binning.count);
+#endif
   BEGIN_FORMULA;
   FOR_EACH(octet, 4 * grid.words) {
     const Octet voxels = EVALUATE(octet);
@@ -31,7 +34,7 @@ KERNEL count_bins(const Grid grid, const Binning binning, global const double* e
 #ifdef WHOLE_VALUES
     const int8 all = convert_int8(voxels.value) + binning.offset;
 #else
-    const int8 all = BINS(voxels.value, ends[binning.lowSlot], ends[binning.highSlot], binning.count);
+    const int8 all = BINS(voxels.value, scale);
 #endif
     if ((pack_bits(all != all.s0) & voxels.bits) == 0) {
       if (all.s0 != flatBin) {

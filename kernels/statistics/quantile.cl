@@ -9,20 +9,20 @@
 typedef struct {
   uint count;
   uint prefix, rank;  // the bytes so far, and the rank among the keys that have them
-  double share;       // of the way on to the next rank
+  Real share;         // of the way on to the next rank
 } Search;
 
 // Every group works this out for itself, which saves a launch for each byte.
-INLINE Search search_after(global const uint* counts, const uint bytes, const double q, local uint* shared, local uint* found) {
-  Search search = {0, 0, 0, 0};
+INLINE Search search_after(global const uint* counts, const uint bytes, const Real q, local uint* shared, local uint* found) {
+  Search search = {0, 0, 0, q};
   const uint first = get_local_id(0) * (BINS / GROUP), end = first + BINS / GROUP;
   for (uint byte = 0; byte < bytes; ++byte, counts += BINS) {
     uint own = 0, total;
     for (uint bin = first; bin < end; ++bin) own += counts[bin];
     uint before = scan_group(own, shared, &total);
     if (byte == 0) {
-      const double place = q * (max(total, 1u) - 1);
-      search.count = total, search.rank = (uint)place, search.share = place - search.rank;
+      const Position position = position_of(q, total);
+      search.count = total, search.rank = position.rank, search.share = position.share;
     }
     for (uint bin = first; bin < end; before += counts[bin++]) {
       if (search.rank - before < counts[bin] || total + bin == 0) found[0] = bin, found[1] = search.rank - before;
@@ -34,7 +34,7 @@ INLINE Search search_after(global const uint* counts, const uint bytes, const do
 }
 
 KERNEL count_byte(const Grid grid, global const uchar* restrict image, global const uchar* restrict mask, const uint byte,
-                  const double q, global uint* counts) {
+                  const Real q, global uint* counts) {
   local uint shared[GROUP], found[2], bins[BINS];
   FOR_EACH_IN_GROUP(bin, BINS) bins[bin] = 0;
   const uint prefix = search_after(counts, byte, q, shared, found).prefix, shift = 24 - 8 * byte;
@@ -61,7 +61,7 @@ KERNEL count_byte(const Grid grid, global const uchar* restrict image, global co
 }
 
 // One group. With `raises`, a number that is there already stays if it is greater, or NaN.
-KERNEL take_quantile(global const uint* counts, const double q, const uint raises, global double* numbers, const uint out) {
+KERNEL take_quantile(global const uint* counts, const Real q, const uint raises, global Real* numbers, const uint out) {
   local uint shared[GROUP], found[2];
   const Search search = search_after(counts, 4, q, shared, found);
   if (get_local_id(0) > 0) return;
@@ -71,6 +71,6 @@ KERNEL take_quantile(global const uint* counts, const double q, const uint raise
     while (++bin < BINS && last[bin] == 0) continue;
   }
   const uint next = bin < BINS ? search.prefix / BINS * BINS + bin : ~counts[LEAST_ABOVE];
-  const double result = search.count == 0 ? NAN : between_keys(search.prefix, next, search.share);
-  if (!raises || isnan(result) || result > numbers[out]) numbers[out] = result;
+  const Real result = search.count == 0 ? real_of_float(NAN) : between_keys(search.prefix, next, search.share);
+  if (!raises || is_nan(result) || is_less(numbers[out], result)) numbers[out] = result;
 }

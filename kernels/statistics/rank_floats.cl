@@ -80,9 +80,9 @@ KERNEL count_values(const Grid grid, global const float8* restrict image, global
 }
 
 KERNEL rank_values(const Grid grid, global const uchar* restrict mask, global const uint* restrict below,
-                   global const uint* restrict totals, global const double* restrict numbers, const uint correctionSlot,
+                   global const uint* restrict totals, global const Real* restrict numbers, const uint correctionSlot,
                    global uint8* restrict places) {
-  const float correction = numbers[correctionSlot];
+  const float correction = float_of(numbers[correctionSlot]);
   FOR_EACH(octet, 4 * grid.words) {
     float ranks[8] = {-1, -1, -1, -1, -1, -1, -1, -1};
     if (mask[octet] != 0) {

@@ -4,8 +4,8 @@
 
 KERNEL rank_by_counts(const Grid grid, global const JOIN(VOXEL, 8) * restrict image, global const uchar* restrict mask,
                       global const uint* restrict below, const int offset, const uint count,
-                      global const double* restrict numbers, const uint correctionSlot, global float8* restrict out) {
-  const float correction = numbers[correctionSlot];
+                      global const Real* restrict numbers, const uint correctionSlot, global float8* restrict out) {
+  const float correction = float_of(numbers[correctionSlot]);
   FOR_EACH(octet, 4 * grid.words) {
     float8 ranks = -1;
     if (mask[octet] != 0) {

@@ -9,8 +9,11 @@ typedef struct {
 
 INLINE uint count_of(const Scan scan, global const uint* counts) { return scan.link > 1 ? counts[scan.link - 1] : scan.count; }
 
-// Values for each work-item. The last that has any falls short.
-INLINE uint stretch_for(const uint count) { return max(count / (uint)get_global_size(0) + 1, 4u); }
+// Values for each work-item. The last that has any falls short. A group's are as many whatever its size.
+INLINE uint stretch_for(const uint count) {
+  const uint widest = CPU_SHAPE ? 1 : 256;
+  return max(count / (widest * (uint)get_num_groups(0)) + 1, 4u) * (widest / GROUP);
+}
 
 INLINE uint sum_of(const Scan scan, global const uint* values, const uint first, const uint end, const uint step) {
   uint sum = 0;

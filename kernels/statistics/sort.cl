@@ -3,7 +3,7 @@
 #include "lib/octets.cl"
 
 #define DIGITS (1 << DIGIT_BITS)
-#define TILE (GROUP * KEYS_EACH)
+#define KEYS_EACH (TILE / GROUP)
 // One counter in 33 is skipped, so that neighbouring work-items use different banks as they scan.
 #define COUNTER(i) ((i) + (i) / 32)
 

@@ -79,8 +79,10 @@ INLINE Digits digits_of(const float8 value, const int place) {
   const int lowBits = (place + 1) << 23 | 1 << 22, highBits = lowBits + (DIGIT_BITS << 23);
   const float8 high = value + as_float(highBits), rest = value - (high - as_float(highBits));
   const float8 low = rest + as_float(lowBits), lost = (low - as_float(lowBits)) - rest;
+  // A device that flushes denormals would lose the last bits of a tiny value.
+  const int8 isTiny = DENORMALS ? (int8)0 : (as_uint8(value) & (uint)INT_MAX) - 1 < 24u << 23;
   const Digits digits = {as_int8(as_uint8(high) - (uint)highBits), as_int8(as_uint8(low) - (uint)lowBits),
-                         ((as_int8(high) ^ highBits) & (int)0xff800000) | as_int8(lost)};
+                         ((as_int8(high) ^ highBits) & (int)0xff800000) | as_int8(lost) | isTiny};
   return digits;
 }
 

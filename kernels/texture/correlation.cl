@@ -3,7 +3,6 @@
 // a bin. Where the box holds one bin alone the histogram is put aside, and a step costs next to nothing.
 //
 // Values outside the range go to one more bin, whose count in the target is 0.
-typedef double Real;
 #include "texture/pearson.cl"
 
 #ifdef LOCAL_COUNTS
@@ -54,7 +53,7 @@ INLINE void forget_rows(Window* window, const uint firstRow, const uint lastRow)
 }
 
 KERNEL correlate(const Grid grid, const Box box, global const BIN* restrict bins, global const uint* restrict mixed,
-                 global const uint* restrict target, global const double2* restrict targetSums, SPACE uint* workspace,
+                 global const uint* restrict target, global const Target* restrict targetSums, SPACE uint* workspace,
                  global float* restrict out, const Part part) {
   Window window;
 #ifdef LOCAL_COUNTS
@@ -69,7 +68,7 @@ KERNEL correlate(const Grid grid, const Box box, global const BIN* restrict bins
 #endif
   window.pitch = 32 * grid.rowWords;
   window.slice = window.pitch * grid.height;
-  const double2 sums = *targetSums;
+  const Target sums = *targetSums;
   const int height = grid.height;
 
   FOR_EACH_IN_PART(item, window.pitch * grid.depth * box.stretches, part) {

@@ -1,5 +1,7 @@
 // The CPU's shape of correlation_faces.cl. A work-item has the faces of a strip of x, and counts of type FACE.
-typedef double8 Real;
+#if DOUBLES
+#define Sums Real8
+#endif
 #include "texture/pearson.cl"
 #include "texture/correlation_faces.cl"
 
@@ -72,8 +74,17 @@ INLINE int8 slide_boxes(const Box box, const Strip strip, const uint column, loc
                    add_pairs(add_pairs(sums[4], sums[5]), add_pairs(sums[6], sums[7])));
 }
 
+INLINE float8 pearson_each(const uint bins, const int8 totals, const int8 squares, const ulong8 dots, const Target target) {
+#if DOUBLES
+  return convert_float8(pearson_of_reals(bins, real_of_each(8, totals), real_of_each(8, squares), real_of_whole_each(dots), target));
+#else
+#define LANE(i) pearson(bins, totals.s##i, squares.s##i, dots.s##i, target)
+  return (float8)(LANE(0), LANE(1), LANE(2), LANE(3), LANE(4), LANE(5), LANE(6), LANE(7));
+#endif
+}
+
 KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restrict bins,
-                       global const uint* restrict target, global const double2* restrict targetSums,
+                       global const uint* restrict target, global const Target* restrict targetSums,
                        local Counts* workspace, global float* restrict out, const uint stripWidth, const Part part) {
   local ulong weights[256];
   local short16 counts[16];
@@ -133,9 +144,8 @@ KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restr
         }
         const ulong8 both = vload8(0, each);
         const int8 outside = convert_int8(both >> OUTSIDE_BIT), squares = slide_boxes(box, strip, column, counts);
-        *results = convert_float8(pearson(box.count, convert_double8((int)faceVoxels * (2 * box.radiusX + 1) - outside),
-                                          convert_double8(squares - outside * outside),
-                                          convert_double8(both & ((1ul << OUTSIDE_BIT) - 1)), *targetSums));
+        const int8 totals = (int)faceVoxels * (2 * box.radiusX + 1) - outside;
+        *results = pearson_each(box.count, totals, squares - outside * outside, both & ((1ul << OUTSIDE_BIT) - 1), *targetSums);
       }
     }
   }

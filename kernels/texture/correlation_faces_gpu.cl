@@ -1,7 +1,6 @@
 // The GPU's shape of correlation_faces.cl. A group has a face for each work-item, as bytes in local memory.
 //
 // A row is a chain of waits between barriers, so loads are made in batches, and the image is read a row ahead.
-typedef double Real;
 #include "texture/pearson.cl"
 #include "texture/correlation_faces.cl"
 
@@ -76,7 +75,7 @@ INLINE ulong slide_face(const Box box, const uint depth, local const uchar* edge
 
 // Neighbouring groups overlap, since a box needs the faces on both sides. Each starts `groupStep` after the last.
 KERNEL correlate_faces(const Grid grid, const Box box, global const uchar* restrict bins,
-                       global const uint* restrict target, global const double2* restrict targetSums,
+                       global const uint* restrict target, global const Target* restrict targetSums,
                        local uint4* edges, global float* restrict out, const int groupStep) {
   local ulong weights[256], faceWeights[COLUMNS];
   local uint squares[GROUP + SEGMENT];

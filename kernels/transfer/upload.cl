@@ -1,11 +1,26 @@
 // One channel of a run of dense rows, of type SOURCE, into padded rows of type VOXEL.
+#include "lib/exact.cl"
 #include "lib/octets.cl"
+
+#if FLOATING && MAY_ROUND
+#define narrowed(value) float_of(value)
+#define widened(value) (value)
+#else
+#define narrowed(value) (VOXEL)(value)
+#define widened(value) real_of_float(value)
+#endif
 
 #if LABELS
 // The label that a value stands for. Sets *refused if it stands for none.
-INLINE uint label_of(const double value, global uint* refused) {
-  const uint label = convert_uint_sat(value + 0.5);
-  if (!(fabs(value - label) <= 0.05)) racy_store(refused, 1);
+INLINE uint label_of(const SOURCE value, global uint* refused) {
+#if FLOATING
+  const uint label = truncated(plus(widened(value), real_of_float(0.5f)));
+  const bool isLabel = is_at_most(size_of(minus(widened(value), real_of_whole(label))), ratio(1, 20));
+#else
+  const uint label = convert_uint_sat(value);
+  const bool isLabel = value >= 0 && label == value;
+#endif
+  if (!isLabel) racy_store(refused, 1);
   return label;
 }
 #endif
@@ -14,11 +29,12 @@ INLINE uint label_of(const double value, global uint* refused) {
 // Whether it is a whole number with more than 24 significant bits.
 INLINE bool is_rounded(const SOURCE value) {
 #if FLOATING
-  const ulong size = value == trunc(value) && fabs(value) < 0x1p53 ? (ulong)fabs(value) : 0;
+  const bool isSmallWhole = is_equal(value, nearest_whole(value)) && is_less(size_of(value), real_of_float(0x1p53f));
+  return isSmallWhole && bits_of(value) << 35 != 0;
 #else
   const ulong size = abs(value);
-#endif
   return size >> 24 > (size & (0 - size)) - 1;
+#endif
 }
 #endif
 
@@ -35,13 +51,14 @@ KERNEL pad_rows(const Grid grid, global const SOURCE* restrict dense, const uint
       continue;
     }
 #endif
-    VOXEL lanes[8];
+    VOXEL lanes[8] = {0};
     for (uint lane = 0; lane < 8; ++lane) {
-      const SOURCE value = x + lane < grid.width ? dense[(row * grid.width + x + lane) * channels + channel] : 0;
+      if (x + lane >= grid.width) continue;
+      const SOURCE value = dense[(row * grid.width + x + lane) * channels + channel];
 #if LABELS
       lanes[lane] = label_of(value, flags);
 #else
-      lanes[lane] = (VOXEL)value;
+      lanes[lane] = narrowed(value);
 #endif
 #if MAY_ROUND
       if (is_rounded(value)) racy_store(flags + 1, 1);

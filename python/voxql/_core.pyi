@@ -15,7 +15,7 @@ _Wanted: TypeAlias = tuple[Image, int, int, bool]
 _PrintedTable: TypeAlias = tuple[str, list[str], list[list[_Value]]]
 _Pairs: TypeAlias = list[tuple[str, str]]
 _TextMap: TypeAlias = dict[bytes, bytes]
-_Device: TypeAlias = tuple[int, str, str, str, str, int, str]
+_Device: TypeAlias = tuple[int, str, str, str, str, int, str, tuple[str, ...]]
 # Name, folder, settings, kept cells, base and fault.
 _FoundCase: TypeAlias = tuple[str, str, dict[str, str], list[str], str, str]
 _Case: TypeAlias = tuple[bytes, bytes, _TextMap, list[bytes], bytes, bytes]

@@ -20,6 +20,8 @@ class Device:
     driver: str
     memory_bytes: int
     unusable: str
+    notes: tuple[str, ...] = ()
+    """What it lacks, and what follows from that."""
 
 
 def claim_driver() -> None:

@@ -48,6 +48,8 @@ class Browser:
 
 @pytest.fixture(scope="module")
 def driver():
+    if not shutil.which("chromedriver"):
+        pytest.skip("needs Chromium and its driver, which conda-forge does not have")
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     for argument in ("--headless=new", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage"):

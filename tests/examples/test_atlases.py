@@ -1,21 +1,19 @@
 """The atlases of Debian's mricron-data, several of which have two forms that disagree."""
 
 import csv
-from pathlib import Path
 
 import nibabel
 import numpy as np
 import pytest
 from scipy import ndimage
 
-TEMPLATES = Path("/usr/share/mricron/templates")
 ATLASES = ["AICHAmc", "HarvardOxford-cort-maxprob-thr0-1mm", "JHU-WhiteMatter-labels-1mm", "JHU-WhiteMatter-labels-2mm"]
 ATLASES += ["aal", "brodmann", "inia19-NeuroMaps", "jhu189", "natbrainlab"]
 
 
 @pytest.mark.parametrize("name", ATLASES)
-def test_a_saved_mask_lies_on_its_atlas(voxql, name):
-    atlas = nibabel.load(TEMPLATES / f"{name}.nii.gz")
+def test_a_saved_mask_lies_on_its_atlas(voxql, templates, name):
+    atlas = nibabel.load(templates / f"{name}.nii.gz")
     voxql.report(f'load m = "{atlas.get_filename()}" save "a.nii" intensity(m) > 0')
     saved = nibabel.load(voxql.folder / "a.nii")
     assert np.allclose(saved.affine, atlas.affine, atol=1e-4)
@@ -26,8 +24,8 @@ def test_a_saved_mask_lies_on_its_atlas(voxql, name):
         assert code == 0 or np.allclose(found, wanted, atol=1e-4)
 
 
-def test_the_atlas_analysis_measures_each_region_on_the_scans_grid(voxql, root):
-    scan, atlas = (nibabel.load(TEMPLATES / f"{name}.nii.gz") for name in ("ch2", "AICHAmc"))
+def test_the_atlas_analysis_measures_each_region_on_the_scans_grid(voxql, templates, root):
+    scan, atlas = (nibabel.load(templates / f"{name}.nii.gz") for name in ("ch2", "AICHAmc"))
     settings = [f"SCAN={scan.get_filename()}", f"ATLAS={atlas.get_filename()}", "OUTPUTDIR=out"]
     report = voxql.json(root / "specs" / "atlas.imgql", "--report", "-", *(f"--set={each}" for each in settings))
 

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import nibabel
 import numpy as np
@@ -10,7 +9,6 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-TEMPLATES = Path("/usr/share/mricron/templates")
 
 
 def analyse(voxql, spec, *options):
@@ -27,12 +25,12 @@ def dice(a, b):
     return 2 * np.count_nonzero(a & b) / (np.count_nonzero(a) + np.count_nonzero(b))
 
 
-def test_tissue_finds_the_brain_that_the_template_comes_with(voxql, root, tmp_path):
-    printed = analyse(voxql, root / "specs" / "tissue.imgql", "--set", f"T1={TEMPLATES / 'ch2.nii.gz'}")
+def test_tissue_finds_the_brain_that_the_template_comes_with(voxql, templates, root, tmp_path):
+    printed = analyse(voxql, root / "specs" / "tissue.imgql", "--set", f"T1={templates / 'ch2.nii.gz'}")
     brain, white, grey, fluid = (
         read_voxels(tmp_path / "out" / f"{name}.nii.gz") for name in ("brain", "white", "grey", "fluid")
     )
-    assert dice(brain > 0, read_voxels(TEMPLATES / "ch2bet.nii.gz") > 0) > 0.95
+    assert dice(brain > 0, read_voxels(templates / "ch2bet.nii.gz") > 0) > 0.95
     assert np.array_equal(white + grey + fluid, brain)
     assert printed["brain (ml)"] == pytest.approx(np.count_nonzero(brain) / 1000)
     assert 0.35 < printed["white matter (ml)"] / printed["brain (ml)"] < 0.5
@@ -76,7 +74,7 @@ def test_the_way_out_of_the_maze_is_its_shortest_path(voxql, root, tmp_path, see
 
 
 @pytest.mark.parametrize(("page", "runs"), [("docs/tutorial.md", 7), ("README.md", 1)])
-def test_the_page_shows_what_voxql_prints(voxql, root, page, runs):
+def test_the_page_shows_what_voxql_prints(voxql, templates, root, page, runs):
     """Each imgql block adds to the file that its first line names, and each console block is then run."""
     blocks = re.findall(r"```(imgql|console)\n(.*?)```", (root / page).read_text(), re.DOTALL)
     files = {}
@@ -84,7 +82,7 @@ def test_the_page_shows_what_voxql_prints(voxql, root, page, runs):
         first, *rest = block.splitlines()
         if kind == "imgql":
             name = re.search(r"\w+\.imgql", first).group()
-            files[name] = files.get(name, "") + block
+            files[name] = files.get(name, "") + block.replace("/usr/share/mricron/templates", str(templates))
             voxql.write(files[name], name)
             continue
         done = voxql(*shlex.split(first)[2:], status=None)

@@ -83,6 +83,8 @@ struct DeviceInfo {
   std::uint64_t memoryBytes = 0;
   /// Why voxql cannot use it; empty if it can.
   std::string unusable;
+  /// What it lacks, and what follows from that.
+  std::vector<std::string> notes;
 };
 
 /// Milliseconds.

@@ -54,7 +54,7 @@ Buffer dilateBits(const Call& call, std::vector<Chord> chords, const Shortcuts& 
   const Layout& layout = call.layout;
   const Capabilities& device = call.queue.capabilities();
   const std::size_t pieces = device.cpuShape ? (layout.rowWords + 7) / 8 * layout.rows() : layout.words;
-  const std::size_t piecesEach = (device.cpuShape ? 64 : device.group) - 2;
+  const std::size_t piecesEach = (device.cpuShape ? 64 : 256) - 2;
   const std::size_t batch = device.cpuShape ? 1 : 4;
   chords.resize((chords.size() + batch - 1) / batch * batch);
   const Buffer table = call.queue.constant(std::as_bytes(std::span(chords)));

@@ -99,7 +99,7 @@ const Operator hasLabel{
     .topic = Topic::labels,
     .help = "Where the label is exactly k.",
     .takesDoubles = true,
-    .lower = formulaPart(Role::voxels, "convert_uint_sat({1}) == {1} ? pack_bits({0} == convert_uint_sat({1})) : 0"),
+    .lower = formulaPart(Role::voxels, "is_equal(real_of_whole(truncated({1})), {1}) ? pack_bits({0} == truncated({1})) : 0"),
 };
 
 const Operator sameLabels{
@@ -125,7 +125,7 @@ const Operator relabel{
     .topic = Topic::library,
     .help = "k inside a, and L outside.",
     .takesDoubles = true,
-    .lower = formulaPart(Role::voxels, "select({0}, (uint8)convert_uint_sat({2}), unpack_bits({1}))"),
+    .lower = formulaPart(Role::voxels, "select({0}, (uint8)truncated({2}), unpack_bits({1}))"),
 };
 
 const Operator checkedLabels{

@@ -17,8 +17,8 @@ Buffer countBins(const Call& call, const BoundFormula& chain, const Binning& bin
     std::int32_t offset;
   } parameters{binning.count, windowStart, windowSize, binning.lowSlot, binning.highSlot, binning.offset};
 
-  const char* rule = binning.rule == BinRule::even   ? "-DBINS=even_bins"
-                     : binning.rule == BinRule::otsu ? "-DBINS=otsu_bins"
+  const char* rule = binning.rule == BinRule::even   ? "-DSCALE=even_scale -DBINS=even_bins"
+                     : binning.rule == BinRule::otsu ? "-DSCALE=otsu_scale -DBINS=otsu_bins"
                                                      : "-DWHOLE_VALUES";
   // Each group clears and merges its window, which must not outweigh its share of the voxels.
   const std::size_t groups =

@@ -10,11 +10,10 @@ SortedKeys sortValues(const Call& call, const Field& values, const Buffer& mask)
   const Capabilities& device = call.queue.capabilities();
   // A GPU's work-items each need a counter in local memory for every digit.
   const std::uint32_t digitBits = device.cpuShape ? 8 : 4;
-  const std::size_t keysEach = device.cpuShape ? 1 << 16 : 16;
-  const std::size_t tile = keysEach * device.group;
+  const std::size_t tile = device.cpuShape ? 1 << 16 : 1 << 12;
   const std::size_t tiles = (call.grid.voxelCount() + tile - 1) / tile;
   const Kernel gather{"statistics/sort", "gather_keys",
-                      fmt::format("-DDIGIT_BITS={} -DKEYS_EACH={}", digitBits, keysEach)};
+                      fmt::format("-DDIGIT_BITS={} -DTILE={}", digitBits, tile)};
 
   const Buffer offsets = prefixSums(call, mask, call.layout.words, Summed::setBits);
   Buffer keys = call.newImage();

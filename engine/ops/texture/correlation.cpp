@@ -54,7 +54,7 @@ BinnedImage binImage(const Call& call, const CorrelationBox& box) {
   const Kernel setup{"texture/correlation_setup", "bin_voxels", voxelDefine(call[1].storage) + " " + box.binDefine()};
   const Buffer target = countBins(call, call.plainFormula(call[2], call[3].buffer),
                                   {BinRule::even, box.count, call.numbers, call[4].slot, call[5].slot});
-  const Buffer targetSums = call.queue.allocate(2 * sizeof(double));
+  const Buffer targetSums = call.queue.allocate(3 * sizeof(double));
   call.queue.launch(setup.named("sum_target"), 1, {target, box.count, targetSums});
   const Buffer bins = call.queue.allocate(layout.paddedVoxels() * box.binBytes());
   call.queue.launch(setup, call.queue.fewGroupsFor(layout.octets()),
@@ -68,27 +68,31 @@ constexpr std::size_t declaredLocalBytes = 6 << 10;
 /// Empty where the box or the bins do not suit the kernel.
 Buffer slideFacesOnGpu(const Call& call, const CorrelationBox& box, const BinnedImage& image) {
   constexpr std::size_t margin = 16;
-  const Capabilities& device = call.queue.capabilities();
-  const std::size_t words = box.count / 4 + 1;
-  const std::size_t localBytes = 4 * (words * (device.group + 2 * margin) + margin) + 2 * box.side(2) * device.group;
-  const bool fits = box.radii[0] <= margin && box.side(1) * box.side(2) <= 0xff && box.side(2) <= 16 &&
-                    localBytes + declaredLocalBytes <= device.localBytes;
-  if (!fits || words > box.side(0) * box.side(2)) return {};
-  const auto step = static_cast<std::uint32_t>((device.group - box.side(0) + 1) / 16 * 16);
-  const std::size_t tiles = call.layout.width <= device.group ? 1 : (call.layout.width - device.group - 1) / step + 2;
+  const std::size_t words = box.count / 4 + 1, room = call.queue.capabilities().localBytes - declaredLocalBytes;
+  const auto bytesFor = [&](std::size_t group) { return 4 * (words * (group + 2 * margin) + margin) + 2 * box.side(2) * group; };
+  Kernel kernel{"texture/correlation_faces_gpu", "correlate_faces", {}, {}, call.queue.capabilities().group};
+  while (kernel.group > Capabilities::leastWideGroup && bytesFor(kernel.group) > room) kernel.group /= 2;
+  const bool fits = box.radii[0] <= margin && box.side(1) * box.side(2) <= 0xff && box.side(2) <= 16;
+  if (!fits || bytesFor(kernel.group) > room || words > box.side(0) * box.side(2)) return {};
+  const std::size_t group = kernel.group = call.queue.fittedGroup(kernel);
+  const auto step = static_cast<std::uint32_t>((group - box.side(0) + 1) / 16 * 16);
+  const std::size_t tiles = call.layout.width <= group ? 1 : (call.layout.width - group - 1) / step + 2;
   Buffer out = call.newImage();
-  call.queue.launch({"texture/correlation_faces_gpu", "correlate_faces"}, tiles * call.layout.depth * box.stretches,
-                    {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{localBytes}, out, step});
+  call.queue.launch(kernel, tiles * call.layout.depth * box.stretches,
+                    {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{bytesFor(group)}, out, step});
   return out;
 }
 
 /// Empty where the box or the bins do not suit the kernel.
 Buffer slideFacesOnCpu(const Call& call, const CorrelationBox& box, const BinnedImage& image) {
-  const std::uint32_t stripWidth = std::min(32 * call.layout.rowWords, 256U);
-  const std::size_t columns = stripWidth + std::size_t{box.radii[0] + 16} / 16 * 32, vectors = box.count / 16 + 1;
+  const std::size_t rim = std::size_t{box.radii[0] + 16} / 16 * 32, vectors = box.count / 16 + 1;
   const std::size_t countBytes = box.side(1) * box.side(2) <= 0xff ? 1 : 2;
-  const std::size_t localBytes = columns * (16 * vectors * countBytes + 9) + 32 * box.side(2);
-  if (localBytes + declaredLocalBytes > call.queue.capabilities().localBytes) return {};
+  const std::size_t room = call.queue.capabilities().localBytes - declaredLocalBytes;
+  const auto bytesFor = [&](std::size_t width) { return (width + rim) * (16 * vectors * countBytes + 9) + 32 * box.side(2); };
+  std::uint32_t stripWidth = std::min(32 * call.layout.rowWords, 256U);
+  while (stripWidth > 32 && bytesFor(stripWidth) > room) stripWidth = (stripWidth / 32 + 1) / 2 * 32;
+  const std::size_t columns = stripWidth + rim, localBytes = bytesFor(stripWidth);
+  if (localBytes > room) return {};
   const std::size_t strips = (call.layout.width + stripWidth - 1) / stripWidth;
   Buffer out = call.newImage();
   call.launchInParts(

@@ -12,7 +12,7 @@ namespace {
 
 std::string_view openClName(VoxelType type) {
   constexpr std::string_view names[] = {"uchar", "char",  "ushort", "short", "uint",
-                                        "int",   "ulong", "long",   "float", "double"};
+                                        "int",   "ulong", "long",   "float", "Real"};
   return names[static_cast<std::size_t>(type)];
 }
 

@@ -11,7 +11,7 @@ const Operator add{
     .topic = Topic::arithmetic,
     .help = "The sum.",
     .mirror = &add,
-    .lower = arithmetic({"{0} + {1}", "{0} + {1}", [](double p, double q) { return p + q; }}),
+    .lower = arithmetic({"{0} + {1}", "plus({0}, {1})", [](double p, double q) { return p + q; }}),
 };
 
 const Operator subtract{
@@ -22,7 +22,7 @@ const Operator subtract{
     .help = "The difference.",
     // Adding 0 is no identity: it turns -0 into 0.
     .simplify = [](Term term) { return isPositiveZero(term[1].constant()) ? term[0] : term; },
-    .lower = arithmetic({"{0} - {1}", "{0} - {1}", [](double p, double q) { return p - q; }}),
+    .lower = arithmetic({"{0} - {1}", "minus({0}, {1})", [](double p, double q) { return p - q; }}),
 };
 
 const Operator multiply{
@@ -33,7 +33,7 @@ const Operator multiply{
     .help = "The product.",
     .mirror = &multiply,
     .simplify = [](Term term) { return term[1].constant() == 1 ? term[0] : term; },
-    .lower = arithmetic({"{0} * {1}", "{0} * {1}", [](double p, double q) { return p * q; }}),
+    .lower = arithmetic({"{0} * {1}", "times({0}, {1})", [](double p, double q) { return p * q; }}),
 };
 
 /// VoxLogicA multiplies by the reciprocal, which rounds differently from a division.
@@ -51,7 +51,7 @@ const Operator divide{
         "The quotient. By an image, it is the largest float32 where abs(q) <= 1.1920929e-8. An image by a number "
         "is p times the float32 nearest to 1 / q.",
     .lower =
-        arithmetic({"guarded_divide({0}, {1})", "{0} / {1}", [](double p, double q) { return p / q; }}, byReciprocal),
+        arithmetic({"guarded_divide({0}, {1})", "over({0}, {1})", [](double p, double q) { return p / q; }}, byReciprocal),
 };
 
 }  // namespace voxql::ops

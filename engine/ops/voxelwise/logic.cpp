@@ -78,7 +78,7 @@ const Operator boolAnd{
     .topic = Topic::logic,
     .help = "Whether both hold.",
     .mirror = &boolAnd,
-    .lower = arithmetic({.onNumbers = "{0} * {1}", .onHost = [](double s, double t) { return s * t; }}),
+    .lower = arithmetic({.onNumbers = "is_zero({0}) ? {0} : {1}", .onHost = [](double s, double t) { return s * t; }}),
 };
 
 const Operator boolOr{
@@ -87,7 +87,7 @@ const Operator boolOr{
     .topic = Topic::logic,
     .help = "Whether either holds.",
     .mirror = &boolOr,
-    .lower = arithmetic({.onNumbers = "max({0}, {1})", .onHost = [](double s, double t) { return std::max(s, t); }}),
+    .lower = arithmetic({.onNumbers = "is_zero({0}) ? {1} : {0}", .onHost = [](double s, double t) { return std::max(s, t); }}),
 };
 
 const Operator boolNot{
@@ -96,7 +96,7 @@ const Operator boolNot{
     .topic = Topic::logic,
     .help = "Whether t is false.",
     .simplify = [](Term term) { return term[0].is(boolNot) ? term[0][0] : term; },
-    .lower = arithmetic({.onNumbers = "1 - {0}", .onHost = [](double t, double) { return 1 - t; }}),
+    .lower = arithmetic({.onNumbers = "truth_of(is_zero({0}))", .onHost = [](double t, double) { return 1 - t; }}),
 };
 
 }  // namespace voxql::ops

@@ -10,7 +10,7 @@ const Operator opposite{
     .signature = ofOneValue,
     .topic = Topic::arithmetic,
     .help = "As a prefix, p with its sign changed.",
-    .lower = arithmetic({"-{0}", "-{0}", [](double p, double) { return -p; }}),
+    .lower = arithmetic({"-{0}", "negated({0})", [](double p, double) { return -p; }}),
 };
 
 const Operator abs{
@@ -20,7 +20,7 @@ const Operator abs{
     .help = "The absolute value.",
     .isNeverNegative = true,
     .simplify = [](Term term) { return term[0].node().op->isNeverNegative ? term[0] : term; },
-    .lower = arithmetic({"fabs({0})", "fabs({0})", [](double p, double) { return std::abs(p); }}),
+    .lower = arithmetic({"fabs({0})", "size_of({0})", [](double p, double) { return std::abs(p); }}),
 };
 
 const Operator roundDown{
@@ -28,7 +28,7 @@ const Operator roundDown{
     .signature = ofOneValue,
     .topic = Topic::arithmetic,
     .help = "The greatest whole number that is at most p.",
-    .lower = arithmetic({"floor({0})", "floor({0})", [](double p, double) { return std::floor(p); }}),
+    .lower = arithmetic({"floor({0})", "whole_below({0})", [](double p, double) { return std::floor(p); }}),
 };
 
 const Operator roundToNearest{
@@ -36,7 +36,7 @@ const Operator roundToNearest{
     .signature = ofOneValue,
     .topic = Topic::arithmetic,
     .help = "The nearest whole number; a half goes to the even side.",
-    .lower = arithmetic({"rint({0})", "rint({0})", [](double p, double) { return std::nearbyint(p); }}),
+    .lower = arithmetic({"rint({0})", "nearest_whole({0})", [](double p, double) { return std::nearbyint(p); }}),
 };
 
 const Operator squareRoot{
@@ -44,7 +44,7 @@ const Operator squareRoot{
     .signature = ofOneValue,
     .topic = Topic::arithmetic,
     .help = "The square root; NaN below 0.",
-    .lower = arithmetic({"sqrt({0})", "sqrt({0})", [](double p, double) { return std::sqrt(p); }}),
+    .lower = arithmetic({"exact_root_each({0})", "square_root({0})", [](double p, double) { return std::sqrt(p); }}),
 };
 
 // fmin and fmax may keep either of two zeros, so these two choose for themselves.
@@ -56,7 +56,7 @@ const Operator lesserOfTwo{
     .mirror = &lesserOfTwo,
     .lower = arithmetic({
         "select({1}, {0}, isnan({1}) | ({0} < {1}) | (({0} == {1}) & signbit({0})))",
-        "isnan({1}) || {0} < {1} || ({0} == {1} && signbit({0})) ? {0} : {1}",
+        "is_nan({1}) || is_less({0}, {1}) || (is_equal({0}, {1}) && has_minus({0})) ? {0} : {1}",
         [](double p, double q) { return std::isnan(q) || p < q || (p == q && std::signbit(p)) ? p : q; },
     }),
 };
@@ -69,7 +69,7 @@ const Operator greaterOfTwo{
     .mirror = &greaterOfTwo,
     .lower = arithmetic({
         "select({1}, {0}, isnan({1}) | ({0} > {1}) | (({0} == {1}) & signbit({1})))",
-        "isnan({1}) || {0} > {1} || ({0} == {1} && signbit({1})) ? {0} : {1}",
+        "is_nan({1}) || is_less({1}, {0}) || (is_equal({0}, {1}) && has_minus({1})) ? {0} : {1}",
         [](double p, double q) { return std::isnan(q) || p > q || (p == q && std::signbit(q)) ? p : q; },
     }),
 };

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "core/system/process.hpp"
 #include "ops/trial.hpp"
 
 namespace voxql::test {
@@ -54,12 +55,13 @@ TEST_CASE("argmax and argmin, for each type") {
 TEST_CASE("argmax and argmin without 64-bit atomics") {
   // A session reads the environment on another thread, as its device starts.
   sharedSession().device();
-  setenv("VOXQL_NO_ATOMICS64", "1", 1);
+  const std::string before(environment("VOXQL_WITHOUT"));
+  setenv("VOXQL_WITHOUT", (before + ",atomics64").c_str(), 1);
   SessionOptions options = testSessionOptions();
   options.profile = true;
   Session session(options);
   session.device();
-  unsetenv("VOXQL_NO_ATOMICS64");
+  setenv("VOXQL_WITHOUT", before.c_str(), 1);
 
   checkTiesAndSigns(session);
   const Result result = checkBest(session, Grid::plane(2, 1), {1, 2}, VoxelType::float32);
