@@ -18,6 +18,7 @@ dependencies:
   - gdcm
   - isa-l
   - libdeflate
+  - libiconv
   - libjpeg-turbo
   - libpng
   - libtiff
@@ -36,6 +37,5 @@ dependencies:
   - make
   - patchelf
   - libitk-devel
-  - cpp-httplib
   - python
   - pip

@@ -1,5 +1,5 @@
 // `voxql devices`, and the known answers of its --test.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -86,7 +86,9 @@ int devicesCommand(Invocation& invocation) {
     writeStandardOutput(text);
     if (!invocation.testsDevices || !device.unusable.empty()) continue;
     const std::string faults = faultsOf(device);
-    writeStandardOutput(faults.empty() ? fmt::format("   passed: all {} answers are right to the last bit\n", std::size(knownAnswers)) : faults);
+    writeStandardOutput(
+        faults.empty() ? fmt::format("   passed: all {} answers are right to the last bit\n", std::size(knownAnswers))
+                       : faults);
     isSound &= faults.empty();
   }
   return isSound ? 0 : 1;

@@ -1,5 +1,5 @@
 // Times what an embedding program waits for in a warm session: a new image, and a new threshold on an uploaded one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
 #include "voxql/image.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

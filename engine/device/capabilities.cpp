@@ -13,7 +13,8 @@ static bool isAllowed(std::string_view capability) {
 
 Capabilities capabilitiesOf(const cl::Device& device, std::uint64_t memoryLimit) {
   const std::string_view forced = environment("VOXQL_KERNEL_SHAPE"), chains = environment("VOXQL_CHAINS");
-  const bool isCpu = (device.getInfo<CL_DEVICE_TYPE>() & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) == CL_DEVICE_TYPE_CPU;
+  const bool isCpu =
+      (device.getInfo<CL_DEVICE_TYPE>() & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) == CL_DEVICE_TYPE_CPU;
   const std::size_t widest = std::min({device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                        device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0), std::size_t{256}});
   const bool wide = (forced == "gpu" || (forced != "cpu" && !isCpu)) && widest >= Capabilities::leastWideGroup;
@@ -26,10 +27,12 @@ Capabilities capabilitiesOf(const cl::Device& device, std::uint64_t memoryLimit)
       .isCpu = isCpu,
       .group = wide ? std::bit_floor(widest) : 1,
       .computeUnits = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
-      .localBytes = std::min<std::size_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(), isAllowed("local-memory") ? SIZE_MAX : 32 << 10),
+      .localBytes = std::min<std::size_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+                                          isAllowed("local-memory") ? SIZE_MAX : 32 << 10),
       .largestBuffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
       .memoryLimit = std::min(memoryLimit > 0 ? memoryLimit : UINT64_MAX, device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
-      .doubles = has("cl_khr_fp64") && (device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() & wholeDoubles) == wholeDoubles && isAllowed("doubles"),
+      .doubles = has("cl_khr_fp64") && (device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() & wholeDoubles) == wholeDoubles &&
+                 isAllowed("doubles"),
       .exactDivision = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 && isAllowed("division"),
       .denormals = (floats & CL_FP_DENORM) != 0 && isAllowed("denormals"),
       .atomics64 = has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics") && isAllowed("atomics64"),

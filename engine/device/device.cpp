@@ -1,6 +1,6 @@
 #include "device/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -24,10 +24,11 @@ std::string describeBytes(std::uint64_t bytes) {
 
 std::string buildOptions(const FoundDevice& device, const Capabilities& has) {
   // Oclgrind runs some optimised vector code wrongly.
-  return fmt::format("-cl-std=CL1.2 -w{}{} -DCPU_SHAPE={:d} -DDOUBLES={:d} -DEXACT_DIVISION={:d} -DDENORMALS={:d} -DRACE_CHECK={}",
-                     has.exactDivision ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                     has.denormals ? "" : " -cl-denorms-are-zero", has.cpuShape, has.doubles, has.exactDivision,
-                     has.denormals, isOclgrind(device.handle) ? "1 -cl-opt-disable" : "0");
+  return fmt::format(
+      "-cl-std=CL1.2 -w{}{} -DCPU_SHAPE={:d} -DDOUBLES={:d} -DEXACT_DIVISION={:d} -DDENORMALS={:d} -DRACE_CHECK={}",
+      has.exactDivision ? " -cl-fp32-correctly-rounded-divide-sqrt" : "", has.denormals ? "" : " -cl-denorms-are-zero",
+      has.cpuShape, has.doubles, has.exactDivision, has.denormals,
+      isOclgrind(device.handle) ? "1 -cl-opt-disable" : "0");
 }
 
 }  // namespace
@@ -142,8 +143,9 @@ void Device::enqueue(const Kernel& kernel, std::span<const Argument> arguments, 
                    "set a kernel's argument");
   }
   cl::Event event;
-  const cl_int status = driver_->queue.enqueueNDRangeKernel(built, cl::NullRange, record.workItems / kernel.group * group, group,
-                                                            nullptr, driver_->options.profile ? &event : nullptr);
+  const cl_int status =
+      driver_->queue.enqueueNDRangeKernel(built, cl::NullRange, record.workItems / kernel.group * group, group, nullptr,
+                                          driver_->options.profile ? &event : nullptr);
   if (status != CL_SUCCESS) requireSuccess(status, fmt::format("launch {}", kernel.name));
   if (driver_->options.profile) driver_->profiled.emplace_back(record, event).first.kernel = kernel.name;
   ++traffic_.launches;

@@ -1,6 +1,6 @@
 #include "device/discovery.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 
@@ -23,7 +23,8 @@ std::string whyUnusable(const cl::Device& device) {
 std::vector<std::string> notesOn(const Capabilities& has) {
   std::vector<std::string> notes;
   if (!has.doubles) notes.emplace_back("it has no double precision, so some operators are slower; values are the same");
-  if (!has.exactDivision) notes.emplace_back("it has no correctly rounded division, so dividing is slower; values are the same");
+  if (!has.exactDivision)
+    notes.emplace_back("it has no correctly rounded division, so dividing is slower; values are the same");
   if (!has.denormals) notes.emplace_back("it flushes denormal numbers to zero, so values below 1.2e-38 may differ");
   return notes;
 }

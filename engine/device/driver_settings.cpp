@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -69,11 +69,13 @@ void registerDrivers() {
   const auto nameFor = [](const std::string& text) { return fmt::format("{:x}", std::hash<std::string>()(text)); };
   const auto listIn = [&](const std::filesystem::path& parent) {
     if (parent.empty()) return false;
-    const std::filesystem::path folder = parent / nameFor(std::accumulate(libraries.begin(), libraries.end(), std::string()));
+    const std::filesystem::path folder =
+        parent / nameFor(std::accumulate(libraries.begin(), libraries.end(), std::string()));
     try {
       for (const std::string& library : libraries) {
         // A loader may take them in the order of their names, which must not change the devices' indices.
-        const std::filesystem::path file = folder / (std::filesystem::path(library).filename().string() + nameFor(library) + ".icd");
+        const std::filesystem::path file =
+            folder / (std::filesystem::path(library).filename().string() + nameFor(library) + ".icd");
         std::error_code missing;
         if (file_size(file, missing) != library.size() + 1) writeFileAtomically(file, library + "\n");
       }

@@ -1,6 +1,6 @@
 #include "device/programs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -126,8 +126,10 @@ Programs::Built Programs::get(const Kernel& kernel) {
   if (entry.greatestGroup == 0) entry.greatestGroup = greatestGroupOf(entry.kernel, device_);
   if (entry.greatestGroup >= kernel.group) return {entry.kernel, kernel.group};
   if (entry.greatestGroup < Capabilities::leastWideGroup) {
-    throw Error(fmt::format("the device runs {} in groups of only {} work-items, and {} are needed; choose another "
-                            "with --device", kernel.name, entry.greatestGroup, Capabilities::leastWideGroup));
+    throw Error(
+        fmt::format("the device runs {} in groups of only {} work-items, and {} are needed; choose another "
+                    "with --device",
+                    kernel.name, entry.greatestGroup, Capabilities::leastWideGroup));
   }
   Kernel narrower = kernel;
   narrower.group = std::bit_floor(entry.greatestGroup);

@@ -73,7 +73,9 @@ class Queue {
   /// For a kernel that a general one can stand in for, at a cost of `work` operations on a voxel.
   bool isWorthCompiling(Kernel kernel, std::uint64_t work);
   /// The size of the groups that a launch of it will have, for the few kernels whose host code depends on that.
-  virtual std::size_t fittedGroup(const Kernel& kernel) { return kernel.group == 0 ? capabilities_.group : kernel.group; }
+  virtual std::size_t fittedGroup(const Kernel& kernel) {
+    return kernel.group == 0 ? capabilities_.group : kernel.group;
+  }
   /// Groups for a FOR_EACH over `count` things: on a GPU, one work-item for each.
   std::size_t groupsFor(std::size_t count) const;
   /// Groups that just fill the device, for a kernel that pays for each group, as a reduction does.

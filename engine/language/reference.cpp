@@ -1,6 +1,7 @@
 #include "language/reference.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "language/builtins.hpp"
 

@@ -1,6 +1,6 @@
 #include "language/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/limits.hpp"
 #include "voxql/error.hpp"

@@ -1,6 +1,6 @@
 #include "language/source_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cerrno>

@@ -52,7 +52,8 @@ Buffer newFilled(Queue& queue, std::size_t words, std::uint32_t value) {
 std::uint64_t scratchBudget(const Queue& queue, std::uint64_t parts, std::uint64_t held) {
   constexpr std::uint64_t smallBuffers = 64 << 10;
   const std::uint64_t limit = queue.memoryLimit();
-  return std::min({limit / parts, limit - std::min(limit, held + smallBuffers), queue.capabilities().largestBuffer / 2});
+  return std::min(
+      {limit / parts, limit - std::min(limit, held + smallBuffers), queue.capabilities().largestBuffer / 2});
 }
 
 }  // namespace voxql

@@ -1,6 +1,6 @@
 #include "ops/chain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ops/operator.hpp"
 

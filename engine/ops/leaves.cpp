@@ -1,6 +1,6 @@
 #include "ops/leaves.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace voxql::ops {
 

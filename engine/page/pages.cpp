@@ -1,6 +1,6 @@
 #include "page/pages.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/embedded.hpp"
 #include "core/text.hpp"

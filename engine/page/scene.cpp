@@ -1,6 +1,6 @@
 #include "page/scene.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libdeflate.h>
 #include <openssl/evp.h>
 

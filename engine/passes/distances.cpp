@@ -1,5 +1,5 @@
 // A threshold on a distance needs no distance map: it becomes a dilation by a ball.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 // Makes the steps. A voxel-by-voxel node joins the kernel of its readers when they are all in one; with rewrites off,
 // every node is a step by itself.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

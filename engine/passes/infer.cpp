@@ -1,6 +1,6 @@
 // Gives each node its storage and grid, now that the inputs' headers are known, and replaces the operators that are
 // declared in terms of others. Later rewrites keep the types true.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

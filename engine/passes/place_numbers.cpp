@@ -1,6 +1,6 @@
 // Decides where each number lives. Arithmetic that feeds a kernel stays on the device, so the queue never waits for
 // it; arithmetic that is only printed, or that sets a size, is done by the host. Drops the steps of constants.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Replaces each node whose value an earlier run of the session left behind.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ops/leaves.hpp"
 #include "ops/voxelwise/voxelwise.hpp"

@@ -1,7 +1,7 @@
 // Orders the steps so that few images are alive at once: depth first, the hungriest operand first, and at once any
 // step that frees as much as it makes. Adds a step for each goal that takes an image or a list. A loop's turn has the
 // steps that depend on its variables, and all others come before the loop.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,5 +1,5 @@
 // Splits out the work that different operators have in common, so that hash-consing does it once.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "passes/passes.hpp"
 #include "passes/rewriter.hpp"

@@ -1,5 +1,5 @@
 // Constants, identities and one order for commutative operands. Float arithmetic is never reassociated.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ops/voxelwise/voxelwise.hpp"
 #include "passes/passes.hpp"

@@ -1,6 +1,6 @@
 #include "runtime/evaluation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

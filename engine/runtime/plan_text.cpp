@@ -1,6 +1,6 @@
 #include "runtime/plan_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ops/leaves.hpp"
 

@@ -1,6 +1,6 @@
 #include "runtime/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

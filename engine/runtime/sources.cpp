@@ -1,6 +1,6 @@
 #include "runtime/sources.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/limits.hpp"
 #include "ops/leaves.hpp"

@@ -1,6 +1,6 @@
 #include "runtime/steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace voxql {
 

@@ -10,7 +10,6 @@ from PIL import Image
 from scipy import ndimage
 
 
-
 def analyse(voxql, spec, *options):
     report = voxql.json(spec, "--report", "-", "--set", "OUTPUTDIR=out", *options)
     assert report["warnings"] == []

@@ -33,16 +33,38 @@ std::array<double, 14> hostResults(double a, double b) {
   const auto m = static_cast<double>(bitsA >> bitsB % 64), n = static_cast<double>(bitsB >> bitsA % 64);
   const auto p = std::bit_cast<float>(static_cast<std::uint32_t>(bitsA >> 32));
   const auto q = std::bit_cast<float>(static_cast<std::uint32_t>(bitsB >> 32));
-  return {a + b, a - b, a * b, a / b, std::sqrt(a), std::nearbyint(a), std::floor(a),
-          a > 0 ? std::min(std::floor(a), 0x1p32 - 1) : 0, m, (a < b ? 1.0 : 0) + (a == b ? 2 : 0) + (a <= b ? 4 : 0),
-          std::fma(m, n, -static_cast<double>(bitsA ^ bitsB)), static_cast<float>(a), p / q, std::sqrt(p)};
+  return {a + b,
+          a - b,
+          a * b,
+          a / b,
+          std::sqrt(a),
+          std::nearbyint(a),
+          std::floor(a),
+          a > 0 ? std::min(std::floor(a), 0x1p32 - 1) : 0,
+          m,
+          (a < b ? 1.0 : 0) + (a == b ? 2 : 0) + (a <= b ? 4 : 0),
+          std::fma(m, n, -static_cast<double>(bitsA ^ bitsB)),
+          static_cast<float>(a),
+          p / q,
+          std::sqrt(p)};
 }
 
 /// Any bits; few bits, which make ties; middling sizes; and neighbours of the last number, which cancel.
 std::vector<double> awkwardNumbers(std::size_t count) {
   std::vector<double> numbers;
-  const std::array special{0.0, -0.0, 1.0, -0.5, 2.5, 0x1p-1074, 0x1p-1022, 0x1p-150, 0x1.fffffffffffffp1023,
-                           0x1.ffffffp127, HUGE_VAL, -HUGE_VAL, std::nan("")};
+  const std::array special{0.0,
+                           -0.0,
+                           1.0,
+                           -0.5,
+                           2.5,
+                           0x1p-1074,
+                           0x1p-1022,
+                           0x1p-150,
+                           0x1.fffffffffffffp1023,
+                           0x1.ffffffp127,
+                           HUGE_VAL,
+                           -HUGE_VAL,
+                           std::nan("")};
   for (const double a : special) {
     for (const double b : special) numbers.insert(numbers.end(), {a, b});
   }
@@ -70,12 +92,14 @@ TEST_CASE("exact arithmetic has the host's bits, whatever the device lacks") {
     unsetenv("VOXQL_WITHOUT");
     std::vector<std::array<double, 14>> results(count);
     const Buffer out = device.allocate(count * sizeof results[0]);
-    device.launch({"all", "all_operations"}, device.groupsFor(count), {device.constant(std::as_bytes(std::span(numbers))), count, out});
+    device.launch({"all", "all_operations"}, device.groupsFor(count),
+                  {device.constant(std::as_bytes(std::span(numbers))), count, out});
     device.read(out, std::as_writable_bytes(std::span(results)), 0);
     for (std::size_t i = 0; i < count; ++i) {
-      const auto [found, right] = std::ranges::mismatch(results[i], hostResults(numbers[2 * i], numbers[2 * i + 1]), [](double a, double b) {
-        return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
-      });
+      const auto [found, right] =
+          std::ranges::mismatch(results[i], hostResults(numbers[2 * i], numbers[2 * i + 1]), [](double a, double b) {
+            return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
+          });
       REQUIRE_MESSAGE(found == results[i].end(), "operation ", found - results[i].begin(), " on pair ", i);
     }
   }

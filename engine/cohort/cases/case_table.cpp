@@ -1,6 +1,6 @@
 #include "cohort/cases/case_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cohort/cases/header.hpp"
 #include "cohort/paths.hpp"

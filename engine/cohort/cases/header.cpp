@@ -1,6 +1,6 @@
 #include "cohort/cases/header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

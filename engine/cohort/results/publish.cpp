@@ -1,6 +1,6 @@
 #include "cohort/results/publish.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

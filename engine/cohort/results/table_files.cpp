@@ -1,6 +1,6 @@
 #include "cohort/results/table_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

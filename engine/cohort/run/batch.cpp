@@ -1,6 +1,6 @@
 #include "cohort/run/batch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

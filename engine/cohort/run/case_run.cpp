@@ -1,6 +1,6 @@
 #include "cohort/run/case_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

@@ -1,6 +1,6 @@
 #include "cohort/store/journal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 
 #include <cerrno>

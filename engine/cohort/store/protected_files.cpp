@@ -1,6 +1,6 @@
 #include "cohort/store/protected_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "cohort/paths.hpp"

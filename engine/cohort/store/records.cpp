@@ -1,7 +1,7 @@
 // Fields may be added, and are then optional. Any other change needs a new format number.
 #include "cohort/store/records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 

@@ -20,7 +20,8 @@ std::filesystem::path libraryHolding(const void* address) {
 std::filesystem::path ownPrefix() {
   std::error_code ignored;
   const std::filesystem::path module = libraryHolding(reinterpret_cast<const void*>(&ownPrefix));
-  const std::filesystem::path folder = (module.empty() ? std::filesystem::read_symlink("/proc/self/exe", ignored) : module).parent_path();
+  const std::filesystem::path folder =
+      (module.empty() ? std::filesystem::read_symlink("/proc/self/exe", ignored) : module).parent_path();
   if (module.empty()) return folder.filename() == "bin" ? folder.parent_path() : "";
   const std::filesystem::path packages = folder.parent_path();
   return packages.string().ends_with("-packages") ? packages.parent_path().parent_path().parent_path() : "";
@@ -35,7 +36,8 @@ std::set<std::string> driverLibraries(const void* loaderFunction) {
   for (const std::filesystem::path& prefix : {std::filesystem::path("/"), "/" / loaderPrefix}) {
     for (const auto& entry : std::filesystem::directory_iterator(prefix / "etc/OpenCL/vendors", ignored)) {
       std::string library;
-      if (entry.path().extension() == ".icd" && std::getline(std::ifstream(entry.path()) >> std::ws, library)) libraries.insert(library);
+      if (entry.path().extension() == ".icd" && std::getline(std::ifstream(entry.path()) >> std::ws, library))
+        libraries.insert(library);
     }
   }
   const auto addUnlessKnown = [&libraries](const std::filesystem::path& library) {

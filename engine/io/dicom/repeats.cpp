@@ -1,6 +1,7 @@
 #include "io/dicom/repeats.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -1,5 +1,5 @@
 // Shortest paths through a mask; see kernels/distance/geodesic.cl.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

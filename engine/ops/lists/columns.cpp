@@ -1,5 +1,5 @@
 // Making, reading and checking the lists that are on the host.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/limits.hpp"
 #include "ops/lists/lists.hpp"

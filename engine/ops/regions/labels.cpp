@@ -1,6 +1,6 @@
 #include "ops/regions/labels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/limits.hpp"
 #include "ops/leaves.hpp"
@@ -99,7 +99,8 @@ const Operator hasLabel{
     .topic = Topic::labels,
     .help = "Where the label is exactly k.",
     .takesDoubles = true,
-    .lower = formulaPart(Role::voxels, "is_equal(real_of_whole(truncated({1})), {1}) ? pack_bits({0} == truncated({1})) : 0"),
+    .lower = formulaPart(Role::voxels,
+                         "is_equal(real_of_whole(truncated({1})), {1}) ? pack_bits({0} == truncated({1})) : 0"),
 };
 
 const Operator sameLabels{

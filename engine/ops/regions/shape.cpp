@@ -11,9 +11,9 @@ void findDiameters(const Call& call, const RegionSlots& regions, std::uint32_t s
                    const Buffer& mask, const Buffer& out, std::uint32_t firstOut) {
   const Buffer corners = regions.gather(call, map, mask, true), candidates = call.queue.allocate(corners.bytes());
   call.launchOver(numberKernel("fill_words"), slots, {candidates, slots, 0U});
-  call.queue.launch(
-      {"regions/diameter", "diameter_regions"}, call.queue.fewGroupsFor(slots * call.queue.capabilities().group),
-      {call.layout, slots, out, firstOut, call.grid.spacing, corners, candidates});
+  call.queue.launch({"regions/diameter", "diameter_regions"},
+                    call.queue.fewGroupsFor(slots * call.queue.capabilities().group),
+                    {call.layout, slots, out, firstOut, call.grid.spacing, corners, candidates});
 }
 
 const Operator diametersOfRegions{

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ops/statistics/statistics.hpp"
 #include "ops/transfer/transfer.hpp"
@@ -12,8 +12,7 @@ SortedKeys sortValues(const Call& call, const Field& values, const Buffer& mask)
   const std::uint32_t digitBits = device.cpuShape ? 8 : 4;
   const std::size_t tile = device.cpuShape ? 1 << 16 : 1 << 12;
   const std::size_t tiles = (call.grid.voxelCount() + tile - 1) / tile;
-  const Kernel gather{"statistics/sort", "gather_keys",
-                      fmt::format("-DDIGIT_BITS={} -DTILE={}", digitBits, tile)};
+  const Kernel gather{"statistics/sort", "gather_keys", fmt::format("-DDIGIT_BITS={} -DTILE={}", digitBits, tile)};
 
   const Buffer offsets = prefixSums(call, mask, call.layout.words, Summed::setBits);
   Buffer keys = call.newImage();

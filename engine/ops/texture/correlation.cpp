@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -69,7 +69,9 @@ constexpr std::size_t declaredLocalBytes = 6 << 10;
 Buffer slideFacesOnGpu(const Call& call, const CorrelationBox& box, const BinnedImage& image) {
   constexpr std::size_t margin = 16;
   const std::size_t words = box.count / 4 + 1, room = call.queue.capabilities().localBytes - declaredLocalBytes;
-  const auto bytesFor = [&](std::size_t group) { return 4 * (words * (group + 2 * margin) + margin) + 2 * box.side(2) * group; };
+  const auto bytesFor = [&](std::size_t group) {
+    return 4 * (words * (group + 2 * margin) + margin) + 2 * box.side(2) * group;
+  };
   Kernel kernel{"texture/correlation_faces_gpu", "correlate_faces", {}, {}, call.queue.capabilities().group};
   while (kernel.group > Capabilities::leastWideGroup && bytesFor(kernel.group) > room) kernel.group /= 2;
   const bool fits = box.radii[0] <= margin && box.side(1) * box.side(2) <= 0xff && box.side(2) <= 16;
@@ -78,8 +80,9 @@ Buffer slideFacesOnGpu(const Call& call, const CorrelationBox& box, const Binned
   const auto step = static_cast<std::uint32_t>((group - box.side(0) + 1) / 16 * 16);
   const std::size_t tiles = call.layout.width <= group ? 1 : (call.layout.width - group - 1) / step + 2;
   Buffer out = call.newImage();
-  call.queue.launch(kernel, tiles * call.layout.depth * box.stretches,
-                    {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{bytesFor(group)}, out, step});
+  call.queue.launch(
+      kernel, tiles * call.layout.depth * box.stretches,
+      {call.layout, box, image.bins, image.target, image.targetSums, LocalMemory{bytesFor(group)}, out, step});
   return out;
 }
 
@@ -88,7 +91,9 @@ Buffer slideFacesOnCpu(const Call& call, const CorrelationBox& box, const Binned
   const std::size_t rim = std::size_t{box.radii[0] + 16} / 16 * 32, vectors = box.count / 16 + 1;
   const std::size_t countBytes = box.side(1) * box.side(2) <= 0xff ? 1 : 2;
   const std::size_t room = call.queue.capabilities().localBytes - declaredLocalBytes;
-  const auto bytesFor = [&](std::size_t width) { return (width + rim) * (16 * vectors * countBytes + 9) + 32 * box.side(2); };
+  const auto bytesFor = [&](std::size_t width) {
+    return (width + rim) * (16 * vectors * countBytes + 9) + 32 * box.side(2);
+  };
   std::uint32_t stripWidth = std::min(32 * call.layout.rowWords, 256U);
   while (stripWidth > 32 && bytesFor(stripWidth) > room) stripWidth = (stripWidth / 32 + 1) / 2 * 32;
   const std::size_t columns = stripWidth + rim, localBytes = bytesFor(stripWidth);

@@ -50,8 +50,8 @@ const Operator divide{
     .help =
         "The quotient. By an image, it is the largest float32 where abs(q) <= 1.1920929e-8. An image by a number "
         "is p times the float32 nearest to 1 / q.",
-    .lower =
-        arithmetic({"guarded_divide({0}, {1})", "over({0}, {1})", [](double p, double q) { return p / q; }}, byReciprocal),
+    .lower = arithmetic({"guarded_divide({0}, {1})", "over({0}, {1})", [](double p, double q) { return p / q; }},
+                        byReciprocal),
 };
 
 }  // namespace voxql::ops

@@ -1,5 +1,5 @@
 // What launches the operators that declare only an expression.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

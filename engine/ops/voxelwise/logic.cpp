@@ -87,7 +87,8 @@ const Operator boolOr{
     .topic = Topic::logic,
     .help = "Whether either holds.",
     .mirror = &boolOr,
-    .lower = arithmetic({.onNumbers = "is_zero({0}) ? {1} : {0}", .onHost = [](double s, double t) { return std::max(s, t); }}),
+    .lower = arithmetic(
+        {.onNumbers = "is_zero({0}) ? {1} : {0}", .onHost = [](double s, double t) { return std::max(s, t); }}),
 };
 
 const Operator boolNot{
