@@ -5,24 +5,30 @@
 // of its set, and a wrong belief that a node is a root is put right by the atomic.
 #include "components/runs.cl"
 
-// A run that goes on from the word before starts as the child of an earlier part of itself.
+// A run starts as the child of an earlier part of itself, if it goes on from the word before, or else of the first run
+// straight above it. On a GPU that spares most of the atomics that would contend; a CPU gains nothing by it.
 KERNEL start_labels(const Grid grid, global const uint* restrict mask, global uint* restrict parents,
                     global uint* restrict reached) {
   FOR_EACH(word, grid.words) {
     const uint bits = mask[word];
     if (bits == 0) continue;
     if (reached) reached[word] = 0;
+    const Place at = place_of(grid, word);
     uint first = 16 * word;
     if (bits & 1) {
-      const uint furthest = word - min(place_of(grid, word).column, 8u);
+      const uint furthest = word - min(at.column, 8u);
       for (uint before = word; before > furthest && mask[before - 1] >> 31;) {
         --before;
         first = node_at(before, mask[before], 31);
         if (mask[before] != ~0u) break;
       }
     }
-    parents[word] = first;
-    for (uint run = 1; run < popcount(run_starts(bits)); ++run) parents[run * grid.words + word] = 16 * word + run;
+    const uint above = !CPU_SHAPE && at.y > 0 ? mask[word - grid.rowWords] : 0;
+    FOR_EACH_RUN(node, word, bits) {
+      const uint along = node == 16 * word ? first : node, shared = RUN_BITS & above;
+      parents[entry_of(grid, node)] =
+          along == node && shared != 0 ? node_at(word - grid.rowWords, above, lowest_bit(shared)) : along;
+    }
   }
 }
 
