@@ -212,10 +212,10 @@ typedef REALS(8) Real8;
 INLINE bool is_nan(const Real a) { return !is_equal(a, a); }
 INLINE bool is_zero(const Real a) { return bits_of(a) << 1 == 0; }
 INLINE bool has_minus(const Real a) { return bits_of(a) >> 63; }
-INLINE Real size_of(const Real a) { return real_of_bits(bits_of(a) << 1 >> 1); }
+INLINE Real absolute(const Real a) { return real_of_bits(bits_of(a) << 1 >> 1); }
 
 INLINE Real nearest_whole(const Real a) {
-  const Real large = real_of_float(0x1p52f), size = is_less(size_of(a), large) ? minus(plus(size_of(a), large), large) : size_of(a);
+  const Real large = real_of_float(0x1p52f), size = is_less(absolute(a), large) ? minus(plus(absolute(a), large), large) : absolute(a);
   return has_minus(a) ? negated(size) : size;
 }
 

@@ -15,7 +15,7 @@
 INLINE uint label_of(const SOURCE value, global uint* refused) {
 #if FLOATING
   const uint label = truncated(plus(widened(value), real_of_float(0.5f)));
-  const bool isLabel = is_at_most(size_of(minus(widened(value), real_of_whole(label))), ratio(1, 20));
+  const bool isLabel = is_at_most(absolute(minus(widened(value), real_of_whole(label))), ratio(1, 20));
 #else
   const uint label = convert_uint_sat(value);
   const bool isLabel = value >= 0 && label == value;
@@ -29,7 +29,7 @@ INLINE uint label_of(const SOURCE value, global uint* refused) {
 // Whether it is a whole number with more than 24 significant bits.
 INLINE bool is_rounded(const SOURCE value) {
 #if FLOATING
-  const bool isSmallWhole = is_equal(value, nearest_whole(value)) && is_less(size_of(value), real_of_float(0x1p53f));
+  const bool isSmallWhole = is_equal(value, nearest_whole(value)) && is_less(absolute(value), real_of_float(0x1p53f));
   return isSmallWhole && bits_of(value) << 35 != 0;
 #else
   const ulong size = abs(value);

@@ -20,7 +20,7 @@ const Operator abs{
     .help = "The absolute value.",
     .isNeverNegative = true,
     .simplify = [](Term term) { return term[0].node().op->isNeverNegative ? term[0] : term; },
-    .lower = arithmetic({"fabs({0})", "size_of({0})", [](double p, double) { return std::abs(p); }}),
+    .lower = arithmetic({"fabs({0})", "absolute({0})", [](double p, double) { return std::abs(p); }}),
 };
 
 const Operator roundDown{
