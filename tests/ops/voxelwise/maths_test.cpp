@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -33,12 +34,15 @@ const MathsFunction mathsFunctions[] = {
     {"pow({0}, {1})", [](double p, double q) { return std::pow(p, q); }, true},
 };
 
-/// Each with both signs, and NaN.
+/// Each with both signs, and NaN. A device that says it flushes denormal numbers is given none.
 Voxels specialValues() {
+  const bool flushes = std::ranges::any_of(sharedSession().device().notes, [](const std::string& note) {
+    return note.find("denormal") != std::string::npos;
+  });
   Voxels values{notANumber};
   for (const float size : {0.0F, 1e-45F, 1e-40F, 0.3F,  0.5F,   1.0F,   1.0000001F, 1.5F,  2.0F,         2.5F,
                            3.0F, 10.0F,  88.7F,  88.8F, 103.0F, 105.0F, 8388609.0F, 1e20F, largestFloat, infinite}) {
-    values.insert(values.end(), {size, -size});
+    if (!flushes || std::fpclassify(size) != FP_SUBNORMAL) values.insert(values.end(), {size, -size});
   }
   return values;
 }
