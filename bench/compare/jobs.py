@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from images import planted_lesion, write_nifti
+from images import write_nifti
 from numpy.typing import NDArray
 from program import Program
 from workloads import SPECS, shipped
@@ -25,10 +26,10 @@ print "Dice" dice(tumour, truth)
 print "HD95" hausdorff(tumour, truth, 95)
 """
 SAVES = 'save "gtv.nii.gz" tumour\nsave "ctv.nii.gz" withMargin\n'
-TABLE = """load scan = "$INPUTDIR/flair.nii.gz"
-let u = intensity(scan)
-print "table" for r in regions(between(500, 504, u), 6) do {"n" volume(r), "mean" avg(u, r), "peak" max(u, r)}
-"""
+FLAIR = 'load scan = "$INPUTDIR/flair.nii.gz"\nlet u = intensity(scan)\n'
+TABLE = 'print "t" for r in regions(between(500, 504, u), 6) do {"n" volume(r), "mean" avg(u, r), "peak" max(u, r)}'
+RINGS = 'print "t" for r in regions(between(800, 801, u), 6) do {"around" avg(u, dilate(r, 3) \\ r)}'
+PATHS = 'print "mm" volume(geodesic(u > 850, u > 0) < 50)'
 
 
 def timed(program: Program, text: str, *arguments: str, **environment: str) -> tuple[float, float]:
@@ -70,7 +71,9 @@ def time_compute(program: Program, case: Path, truth: NDArray[Any], repeat: int)
 
     measure("`glioma`", GLIOMA)
     measure("`glioma`, with Dice and HD95", GLIOMA + SCORES)
-    measure("A table of {:,} regions", TABLE)
+    measure("A table of {:,} regions", FLAIR + TABLE)
+    measure("The mean in a ring around each of {:,} regions", FLAIR + RINGS)
+    measure("`geodesic` from the lesion through the brain", FLAIR + PATHS)
     # Nine more lesions, and a prediction that is a voxel off and has a hundred spurious components.
     random, labels = np.random.default_rng(0), truth.copy()
     for z, y, x in random.integers(30, 140, (9, 3)):
@@ -82,27 +85,54 @@ def time_compute(program: Program, case: Path, truth: NDArray[Any], repeat: int)
     measure("`specs/brats.imgql`", (SPECS / "brats.imgql").read_text(), *settings)
 
 
-def time_cohort(program: Program, scans: Path, count: int) -> None:
+def time_session(program: Program, case: Path) -> None:
+    benchmark, specification = program.path.with_name("session_bench"), program.folder / "session.imgql"
+    if not benchmark.exists():
+        return
+    specification.write_text(GLIOMA.replace("$INPUTDIR", str(case)))
+    arguments = [str(specification), str(case / "flair.nii.gz"), "image", "tumour", "resemblance = 0.6", program.device]
+    output = subprocess.run([str(benchmark), *arguments], stdout=subprocess.PIPE, text=True, check=True).stdout
+    new_image, new_threshold = re.findall(r"median +([\d.]+)", output)
+    row("In a session, from a new array to the mask in host memory", f"{float(new_image):.2f} ms")
+    row("In a session, with the last threshold at a new value", f"{float(new_threshold):.2f} ms")
+
+
+def timed_batch(program: Program, text: str, cases: Path, *options: str) -> tuple[float, float]:
+    """The better of two turns, since the first may compile."""
+    out, turns = program.folder / "out", []
+    for _ in range(2):
+        shutil.rmtree(out, ignore_errors=True)
+        turns.append(timed(program, text, "batch", "--cases", str(cases), "--out", str(out), *options))
+    assert json.loads((out / "summary.json").read_text())["cases"]["total"] == len(list(cases.iterdir()))
+    return min(turns)
+
+
+def linked_cases(scans: Path, name: str, count: int) -> Path:
     """Past the different cases, a larger cohort links to the same files."""
-    cases, out = program.folder / f"cohort-{count}", program.folder / "out"
+    cases = scans.with_name(name)
     cases.mkdir()
     for number in range(count):
         (cases / str(number)).symlink_to(scans / str(number % MOST_DIFFERENT_CASES))
+    return cases
+
+
+def time_sweep(program: Program, scans: Path) -> None:
+    grid = ("--sweep", "certain=0.93:0.975:0.005", "--sweep", "likely=0.83:0.92:0.01")
+    seconds = timed_batch(program, GLIOMA + SCORES, linked_cases(scans, "swept", 1), "--no-html", *grid)[0]
+    row("A sweep of 10 by 10 thresholds, with Dice and HD95", f"{seconds:.2f} s")
+
+
+def time_cohort(program: Program, scans: Path, count: int) -> None:
+    cases = linked_cases(scans, f"cohort-{count}", count)
     for job, text, options in (
         ("", GLIOMA + SCORES, ["--no-html"]),
         (", two saves, the page", GLIOMA + SCORES + SAVES, []),
     ):
-        turns = []
-        for _ in range(2):
-            shutil.rmtree(out, ignore_errors=True)
-            turns.append(timed(program, text, "batch", "--cases", str(cases), "--out", str(out), *options))
-        assert json.loads((out / "summary.json").read_text())["cases"]["total"] == count
-        seconds, peak = min(turns)
+        seconds, peak = timed_batch(program, text, cases, *options)
         row(f"{count} cases: Dice, HD95{job}", f"{seconds:.2f} s, {count / seconds:.1f} a second, {peak:.0f} MiB")
 
 
-def run(program: Program, brain: Path, cohorts: list[int], repeat: int) -> None:
-    flair, truth = planted_lesion(program, brain)
+def run(program: Program, flair: NDArray[Any], truth: NDArray[Any], cohorts: list[int], repeat: int) -> None:
     scans = program.folder / "scans"
 
     def make_case(number: int) -> None:
@@ -114,6 +144,8 @@ def run(program: Program, brain: Path, cohorts: list[int], repeat: int) -> None:
         list(pool.map(make_case, range(min(max([1, *cohorts]), MOST_DIFFERENT_CASES))))
     print("| job | time |\n| --- | ---: |")
     time_compute(program, scans / "0", truth, repeat)
+    time_session(program, scans / "0")
     time_processes(program, scans / "0")
+    time_sweep(program, scans)
     for count in cohorts:
         time_cohort(program, scans, count)

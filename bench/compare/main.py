@@ -18,7 +18,8 @@ from pathlib import Path
 import jobs
 import resampling
 import rivals
-from images import MADE, Subject, made_subjects, read_scan
+import scale
+from images import MADE, Subject, made_subjects, planted_lesion, read_scan
 from program import Program
 from workloads import WORKLOADS, Workload
 
@@ -30,7 +31,7 @@ KERNEL_BENCHMARKS = ("kernel_bench", "labelling_bench")
 
 
 def parse_options() -> argparse.Namespace:
-    names = ["jobs", *(workload.name for workload in WORKLOADS), "resample"]
+    names = ["jobs", "scale", *(workload.name for workload in WORKLOADS), "resample"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default=str(BUILT), help="voxql; the kernel benchmarks must be beside it")
     parser.add_argument("--device", default="auto")
@@ -40,11 +41,12 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--repeat", type=int, default=5, help="evaluations to take voxql's median of")
     parser.add_argument("--brain", type=Path, default=BRAIN, help="a stripped head of 1 mm voxels, for the jobs")
     parser.add_argument("--cases", nargs="*", type=int, default=[24], help="the sizes of the cohorts")
+    parser.add_argument("--side", type=int, choices=[512, 1024], default=512, help="of the cube that `scale` fills")
     parser.add_argument("--no-itk", action="store_true")
     parser.add_argument("--no-kernels", action="store_true", help="leave out the kernel benchmarks")
     options = parser.parse_args()
     options.scan = options.scan or SCANS
-    for scan in [*options.scan, *[options.brain] * ("jobs" in options.only)]:
+    for scan in [*options.scan, *[options.brain] * bool({"jobs", "scale"} & {*options.only})]:
         if not scan.exists():
             parser.error(f"there is no {scan}; install mricron-data, or name a scan with --scan")
     found = shutil.which(options.program)
@@ -84,11 +86,14 @@ def compare(options: argparse.Namespace, folder: Path) -> bool:
     device = program.run('print "" 1')["device"]
     print(f"On {device['name']}\n")
     if "jobs" in options.only:
-        jobs.run(program, options.brain.absolute(), options.cases, options.repeat)
+        jobs.run(program, *planted_lesion(program, options.brain.absolute()), options.cases, options.repeat)
+    all_agree = True
+    if "scale" in options.only:
+        print()
+        all_agree &= scale.run(program, planted_lesion(program, options.brain.absolute())[0], options.side)
     subjects = [read_scan(program, scan.absolute()) for scan in options.scan]
     subjects += made_subjects(program, subjects[0], options.made)
     print(f"\n| workload | image | voxql, ms | fastest rival, ms | rival / voxql | numbers |\n|{' --- |' * 6}")
-    all_agree = True
     for workload, subject in itertools.product(WORKLOADS, subjects):
         if workload.name in options.only:
             all_agree &= compare_one(program, workload, subject, options)

@@ -12,9 +12,9 @@ namespace {
 
 constexpr const char* usage = R"(usage: session_bench SPEC SCAN [NAME [WANT [TEXT [DEVICE [RUNS]]]]]
   SCAN    an image file, which is bound as int16 voxels in ordinary memory
-  NAME    the name to bind it to (scan)
-  WANT    the mask to return (gross)
-  TEXT    text in SPEC that ends in the number to change (likeness >. 0.6)
+  NAME    the name to bind it to (image)
+  WANT    the mask to return (tumour)
+  TEXT    text in SPEC that ends in the number to change (resemblance = 0.6)
   DEVICE  as --device (auto)
   RUNS    timed runs of each kind (50)
 )";
@@ -88,7 +88,7 @@ void benchmark(const std::vector<std::string>& arguments) {
     return index < arguments.size() ? arguments[index] : otherwise;
   };
   const auto specification = voxql::Specification::fromFile(arguments[0]);
-  const std::string text = argument(4, "likeness >. 0.6");
+  const std::string text = argument(4, "resemblance = 0.6");
   const std::size_t textStart = specification.text.find(text);
   const std::size_t digits = text.size() - (text.find_last_not_of("0123456789.") + 1);
   if (textStart == std::string::npos || digits == 0) {
@@ -100,7 +100,7 @@ void benchmark(const std::vector<std::string>& arguments) {
 
   const voxql::Image scan = voxql::readImage(arguments[1]).image;
   const std::vector<std::int16_t> original = asInt16(scan);
-  Bench bench(argument(5, "auto"), argument(2, "scan"), argument(3, "gross"));
+  Bench bench(argument(5, "auto"), argument(2, "image"), argument(3, "tumour"));
   fmt::print("{}\n", bench.session().device().name);
 
   std::vector<std::int16_t> voxels = original;
