@@ -13,7 +13,8 @@ pkg_check_modules(CHARLS REQUIRED IMPORTED_TARGET GLOBAL charls>=2.2)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET GLOBAL libisal>=2.30)
 # These packages report at length on optional tools that Debian ships apart.
 set(CMAKE_MESSAGE_LOG_LEVEL WARNING)
-find_package(GDCM REQUIRED GLOBAL)
+# Not GLOBAL, since an ITK with its own copy of GDCM defines the same targets in the tests' folders.
+find_package(GDCM REQUIRED)
 # Not by pkg-config, since conda-forge's ITK overwrites OpenJPEG's file with that of an old copy.
 find_package(OpenJPEG REQUIRED GLOBAL)
 
