@@ -37,5 +37,7 @@ dependencies:
   - make
   - patchelf
   - libitk-devel
+  # ITK's CMake files accept no other, and its package does not say so.
+  - eigen =3.4
   - python
   - pip

@@ -8,6 +8,8 @@
 #include "cli/streams.hpp"
 #include "cohort/paths.hpp"
 #include "cohort/results/merge.hpp"
+#include "core/system/address_space.hpp"
+#include "core/system/process.hpp"
 
 namespace voxql::cli {
 namespace {
@@ -119,6 +121,7 @@ void warnOfSameInputs(const cohort::Summary& summary) {
 int batchCommand(Invocation& invocation) {
   // First, so that the device starts while the cases are found.
   Session& session = invocation.session();
+  if (!addressSpaceLeft()) keepFreedMemory();
   auto& [cases, shards, job, options] = invocation.batch;
   job.specification = Specification::fromFile(invocation.file);
   job.settings = invocation.runOptions.settings;

@@ -130,11 +130,15 @@ std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const
       using Wide = std::conditional_t<sizeof(Voxel) < 4, int, double>;
       const auto threshold = static_cast<Wide>(mask.threshold);
       std::uint32_t inRow = 0, *const columns = stored[0].data();
-      for (std::size_t x = 0, width = size[0], step = channels; x < width; ++x) {
-        const std::uint32_t inside = static_cast<Wide>(row[x * step]) >= threshold ? 1 : 0;
-        columns[x] += inside;
-        inRow += inside;
-      }
+      const auto count = [&](const std::size_t width, const auto step) {
+        for (std::size_t x = 0; x < width; ++x) {
+          const std::uint32_t inside = static_cast<Wide>(row[x * step]) >= threshold ? 1 : 0;
+          columns[x] += inside;
+          inRow += inside;
+        }
+      };
+      // A step that the compiler knows gives vector code.
+      channels == 1 ? count(size[0], std::integral_constant<std::size_t, 1>()) : count(size[0], channels);
       stored[1][at[1]] += inRow;
       stored[2][at[2]] += inRow;
     });

@@ -89,13 +89,17 @@ std::shared_ptr<ResidentImage> Engine::keep(const Image& image) {
   return kept;
 }
 
-Download Engine::download(const Grid& grid, std::span<const std::shared_ptr<Resident>> channels, ValueKind kind) {
+Download Engine::download(const Grid& grid, std::span<const std::shared_ptr<Resident>> channels, ValueKind kind,
+                          bool canWait) {
   std::vector<Field> fields;
   for (const std::shared_ptr<Resident>& channel : channels) fields.push_back(residents.fetch(*channel));
+  // A GPU sends bytes sooner than one core makes them from bits.
+  if (kind == ValueKind::mask && (canWait || device.capabilities().cpuShape)) {
+    return {Image(grid, VoxelType::uint8).asMask(), std::make_shared<PackedMask>(device, grid, fields[0].buffer)};
+  }
   Image image(grid, downloadedType(kind), static_cast<int>(fields.size()), std::bind_front(&Engine::hostMemory, this));
-  if (kind == ValueKind::mask) return {image.asMask(), std::make_shared<PackedMask>(device, grid, fields[0].buffer)};
   downloadImage(device, grid, fields, kind, image.data());
-  return {image};
+  return {kind == ValueKind::mask ? image.asMask() : image};
 }
 
 void Engine::requireOwn(const ResidentImage& image) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "core/memory.hpp"
@@ -15,7 +16,8 @@ namespace voxql {
 /// The same image in memory of its own.
 Image copyOf(const Image& image);
 
-/// An image that has left the device. A mask has left as bits, so that its voxels can be filled in on another thread.
+/// An image that has left the device. A mask may have left as bits, so that its voxels can be filled in on another
+/// thread.
 struct Download {
   /// To be called once.
   Image filled() const;
@@ -33,12 +35,16 @@ class Engine {
   std::shared_ptr<ResidentImage> upload(const Image& image, bool recognise);
   /// The same for an ImageHandle, which may also be a series.
   std::shared_ptr<ResidentImage> keep(const Image& image);
-  Download download(const Grid& grid, std::span<const std::shared_ptr<Resident>> channels, ValueKind kind);
+  /// With `canWait`, the voxels are not needed at once.
+  Download download(const Grid& grid, std::span<const std::shared_ptr<Resident>> channels, ValueKind kind,
+                    bool canWait = false);
   /// Throws Error unless this engine uploaded it.
   void requireOwn(const ResidentImage& image) const;
   /// Pinned where that can be had. Safe on any thread.
   std::shared_ptr<std::byte> hostMemory(const Grid& grid, VoxelType type, int channels);
 
+  /// Held by whoever uses the device.
+  std::mutex turn;
   Device device;
   Residents residents;
   ResultCache cache;

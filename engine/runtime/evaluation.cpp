@@ -213,7 +213,7 @@ Held Evaluation::heldAs(NodeId id, NodeId like) {
   return {engine_.residents.adopt(widened(engine_.device, plan_.gridOf(id), operands_.field(id)))};
 }
 
-std::pair<Download, GridId> Evaluation::imageOf(NodeId id) {
+std::pair<Download, GridId> Evaluation::imageOf(NodeId id, bool canWait) {
   while (plan_.graph[id].is(ops::either)) id = chosenBy(plan_.graph[id]);
   const Node& node = plan_.graph[id];
   if (node.is(ops::stack)) return {{*held(id).series}, node.type.grid};
@@ -224,7 +224,7 @@ std::pair<Download, GridId> Evaluation::imageOf(NodeId id) {
   std::vector<std::shared_ptr<Resident>> channels;
   for (const NodeId part : node.type.kind == ValueKind::model ? node.operands : std::span(&id, 1))
     channels.push_back(held(part).field);
-  Download download = engine_.download(plan_.gridOf(id), channels, node.type.kind);
+  Download download = engine_.download(plan_.gridOf(id), channels, node.type.kind, canWait);
   download.image = download.image.withNotes({.hasColours = !node.is(ops::composePlain)});
   return {download, node.type.grid};
 }

@@ -32,7 +32,7 @@ class Evaluation {
   double numberOf(NodeId id);
   const Columns& columnsOf(NodeId id) const { return held(id).columns; }
   /// A mask, a number image, a label map, a model or a series, and the grid that it lies on.
-  std::pair<Download, GridId> imageOf(NodeId id);
+  std::pair<Download, GridId> imageOf(NodeId id, bool canWait = false);
 
  private:
   void runSteps(std::size_t first, std::size_t end);

@@ -22,7 +22,8 @@ double medianOf(std::vector<double> values) {
 
 Run::Run(Engine& engine, const Program& program, const RunOptions& options, const Inputs& inputs,
          const Placement& placement, Result result)
-    : engine_(engine),
+    : turn_(engine.turn, std::defer_lock),
+      engine_(engine),
       device_(engine.device),
       program_(program),
       options_(options),
@@ -47,17 +48,28 @@ Run::Run(Engine& engine, const Program& program, const RunOptions& options, cons
 }
 
 Run::~Run() {
+  if (!turn_) return;
   device_.setCheckpoint({});
   device_.takeRecords();
   engine_.residents.forgetUses();
 }
 
+void Run::takeTurn() {
+  turn_.lock();
+  before_ = device_.traffic();
+  spilledBefore_ = engine_.residents.bytesSpilled();
+  compiledBefore_ = device_.programsCompiled();
+  device_.beginRun();
+}
+
 void Run::makeThePlan() {
+  const Stopwatch planning;
   PlanContext context{program_.graph,        placement_.grids(), placement_.firstGrid(),         {}, options_.optimize,
                       device_.memoryLimit(), cacheView_.get(),   device_.capabilities().cpuShape};
   for (std::size_t index = 0; index < inputs_.size(); ++index) context.inputs.push_back(sources_.shapeOf(index));
   plan_ = makePlan(program_.goalNodes(), context);
   saver_.requireWritable(plan_);
+  result_.timing.plan += planning.milliseconds();
 }
 
 std::vector<LaunchRecord> Run::recordLaunches() {
@@ -94,7 +106,7 @@ void Run::reportProgress() {
 void Run::deliverImage(Evaluation& evaluation, std::size_t index) {
   const Goal& goal = program_.goals[index];
   const bool isWanted = goal.kind == Goal::Kind::want;
-  auto [download, grid] = evaluation.imageOf(plan_.outputs[index]);
+  auto [download, grid] = evaluation.imageOf(plan_.outputs[index], !isWanted);
   Image& image = download.image;
   image = placement_.placed(goal.shape.kinds[0] == ValueKind::labels ? narrowedLabels(image) : image, grid, isWanted);
   ImageNotes notes = image.notes();
@@ -169,18 +181,19 @@ void Run::collectProfile() {
 }
 
 Result Run::execute() {
-  const std::uint64_t spilledBefore = engine_.residents.bytesSpilled(), compiledBefore = device_.programsCompiled();
-  device_.beginRun();
-  // What the cache holds for these inputs shapes the plan. Without it, kernels load while files are still decoding.
+  // What the cache holds for these inputs shapes the plan. Without it, the plan is made while another run has the
+  // device, and kernels load while files are still decoding.
+  if (!usesCache_) makeThePlan();
+  takeTurn();
   if (usesCache_) {
     engine_.cache.beginRun();
     finishLoading();
     cacheView_ = std::make_unique<CacheView>(engine_.cache, sources_);
+    makeThePlan();
   }
-  const Stopwatch planning;
-  makeThePlan();
+  const Stopwatch rehearsing;
   recordLaunches();
-  result_.timing.plan += planning.milliseconds() - sources_.milliseconds();
+  result_.timing.plan += rehearsing.milliseconds() - sources_.milliseconds();
 
   progress_.total = plan_.steps.size() * (static_cast<std::size_t>(options_.repeat) + 1);
   const Stopwatch building;
@@ -211,14 +224,15 @@ Result Run::execute() {
   stats.bytesToDevice = device_.traffic().bytesToDevice - before_.bytesToDevice;
   stats.bytesFromDevice = device_.traffic().bytesFromDevice - before_.bytesFromDevice;
   stats.peakDeviceBytes = device_.peakBytes();
-  stats.bytesSpilled = engine_.residents.bytesSpilled() - spilledBefore;
+  stats.bytesSpilled = engine_.residents.bytesSpilled() - spilledBefore_;
   stats.cacheHits = cacheView_ ? cacheView_->hits() : 0;
-  stats.programsCompiled = device_.programsCompiled() - compiledBefore;
+  stats.programsCompiled = device_.programsCompiled() - compiledBefore_;
   return std::move(result_);
 }
 
 std::string Run::describe(PlanFormat format) {
   makeThePlan();
+  takeTurn();
   if (format == PlanFormat::dot) return planAsDot(program_, plan_);
   return planAsText(program_, plan_, recordLaunches());
 }

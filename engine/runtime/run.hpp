@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -26,6 +27,8 @@ class Run {
   std::string describe(PlanFormat format);
 
  private:
+  /// Until then a run uses only what never changes in the engine.
+  void takeTurn();
   void makeThePlan();
   std::vector<LaunchRecord> recordLaunches();
   void finishLoading();
@@ -36,6 +39,8 @@ class Run {
   void collectProfile();
   void reportProgress();
 
+  /// First, so that it is given up after all that holds the device's memory.
+  std::unique_lock<std::mutex> turn_;
   Engine& engine_;
   Device& device_;
   const Program& program_;
@@ -51,7 +56,8 @@ class Run {
   /// In steps, without the parts of long ones.
   Progress progress_;
   std::uint64_t partsForeseen_ = 0;
-  const Traffic before_ = device_.traffic();
+  Traffic before_;
+  std::uint64_t spilledBefore_ = 0, compiledBefore_ = 0;
 };
 
 }  // namespace voxql

@@ -35,7 +35,7 @@ struct Session::State {
     };
   }
 
-  /// What run() and plan() share. Only the part that uses the device takes its turn.
+  /// What run() and plan() share.
   template <typename Action>
   auto withRun(const Analysis& analysis, Action action) {
     analysis.requireValid();
@@ -55,7 +55,6 @@ struct Session::State {
     const Stopwatch waiting;
     Engine& started = engine();
     result.timing.build = waiting.milliseconds();
-    const std::lock_guard lock(turn);
     try {
       Run run(started, program, options, inputs, placement, std::move(result));
       return action(run);
@@ -66,7 +65,6 @@ struct Session::State {
 
   std::shared_ptr<const Start> starting;
   std::unique_ptr<io::DecodedFiles> decoded;
-  std::mutex turn;
 };
 
 Session::Session(SessionOptions options) : state_(std::make_unique<State>(std::move(options))) {}
@@ -95,7 +93,7 @@ std::string Session::plan(const Specification& specification, const RunOptions& 
 }
 
 ImageHandle Session::upload(const Image& image) {
-  const std::lock_guard lock(state_->turn);
+  const std::lock_guard lock(state_->engine().turn);
   return ImageHandle(state_->engine().keep(image));
 }
 
@@ -106,7 +104,7 @@ DeviceInfo Session::device() { return state_->engine().device.info(); }
 std::uint64_t Session::deviceBytes() { return state_->engine().device.heldBytes(); }
 
 void Session::clearCache() {
-  const std::lock_guard lock(state_->turn);
+  const std::lock_guard lock(state_->engine().turn);
   if (state_->decoded) state_->decoded->clear();
   state_->engine().cache.clear();
   state_->engine().device.releaseIdleBuffers();

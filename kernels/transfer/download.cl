@@ -1,12 +1,16 @@
-// A run of padded rows into dense ones: labels as they are, or a number image of type VOXEL into one channel of floats.
+// A run of padded rows into dense ones: a mask into bytes, labels as they are, or a number image of type VOXEL into one
+// channel of floats.
 #include "lib/octets.cl"
 
 #ifdef LABELS
 #define TARGET uint
 #define octet_at(octet) ((global const uint8*)image)[octet]
-#else
+#elif defined(VOXEL)
 #define TARGET float
 #define octet_at(octet) load_octet(VOXEL, image, octet)
+#else
+#define TARGET uchar
+#define octet_at(octet) convert_uchar8(-unpack_bits(image[octet]))
 #endif
 
 KERNEL unpad_rows(const Grid grid, global const uchar* restrict image, const uint firstRow, const uint rows,

@@ -1,6 +1,7 @@
 #include "core/system/process.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -41,6 +42,12 @@ int openUnnamedFile(const std::filesystem::path& folder, unsigned mode) {
 void askForHugePages(void* memory, std::size_t size) {
   constexpr std::size_t page = 2 << 20;
   if (std::align(page, page, memory, size) != nullptr) ::madvise(memory, size - size % page, MADV_HUGEPAGE);
+}
+
+void keepFreedMemory() {
+  constexpr int largestKept = 32 << 20, threadHeap = 64 << 20;
+  ::mallopt(M_MMAP_THRESHOLD, largestKept);
+  ::mallopt(M_TOP_PAD, threadHeap);
 }
 
 }  // namespace voxql

@@ -23,4 +23,7 @@ int openUnnamedFile(const std::filesystem::path& folder, unsigned mode);
 
 void askForHugePages(void* memory, std::size_t size);
 
+/// For a process that makes and frees images by the thousand. Clearing fresh pages costs more than filling them.
+void keepFreedMemory();
+
 }  // namespace voxql

@@ -106,7 +106,9 @@ void downloadImage(Queue& queue, const Grid& grid, std::span<const Field> channe
     const auto rows = static_cast<std::uint32_t>(std::min<std::size_t>(staging.rows, layout.rows() - first));
     for (std::uint32_t channel = 0; channel < count; ++channel) {
       queue.launch({"transfer/download", "unpad_rows",
-                    kind == ValueKind::labels ? "-DLABELS" : voxelDefine(channels[channel].storage)},
+                    kind == ValueKind::mask     ? ""
+                    : kind == ValueKind::labels ? "-DLABELS"
+                                                : voxelDefine(channels[channel].storage)},
                    queue.groupsFor(std::size_t{rows} * layout.rowWords * 4),
                    {layout, channels[channel].buffer, first, rows, channel, count, staging.buffer});
     }
