@@ -49,7 +49,7 @@ use_conda() {
   for tool in nm readelf strip; do ln -sf "$tools-$tool" "$conda_prefix/bin/$tool"; done
   export PATH=$conda_prefix/bin:$PATH CC=$tools-gcc CXX=$tools-g++ CMAKE_PREFIX_PATH=$conda_prefix
   export CFLAGS="-isystem $conda_prefix/include" CXXFLAGS="-isystem $conda_prefix/include"
-  export LDFLAGS="-L$conda_prefix/lib -Wl,-rpath,$conda_prefix/lib" VOXQL_DEPENDENCIES=conda
+  export LDFLAGS="-L$conda_prefix/lib -Wl,-rpath,$conda_prefix/lib,-rpath-link,$conda_prefix/lib" VOXQL_DEPENDENCIES=conda
 }
 
 # conda-forge has no scans. Where there is apt, their package can be fetched and unpacked without root.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "core/grid.hpp"
@@ -22,6 +23,13 @@ std::shared_ptr<std::byte> reservedMemory(std::size_t bytes, const Grid& grid) {
   return {memory, std::free};
 }
 
+struct MarginOwner {
+  void operator()(std::byte* /*voxels*/) { block.reset(); }
+
+  std::shared_ptr<std::byte> block;
+  std::size_t margin, bytes;
+};
+
 }  // namespace
 
 std::size_t sizeOf(VoxelType type) {
@@ -29,7 +37,25 @@ std::size_t sizeOf(VoxelType type) {
 }
 
 std::shared_ptr<std::byte> ordinaryMemory(const Grid& grid, VoxelType type, int channels) {
-  return reservedMemory(grid.voxelCount() * channels * sizeOf(type), grid);
+  return withMargins(grid.voxelCount() * channels * sizeOf(type),
+                     [&grid](std::size_t bytes) { return reservedMemory(bytes, grid); });
+}
+
+std::shared_ptr<std::byte> withMargins(std::size_t bytes,
+                                       const std::function<std::shared_ptr<std::byte>(std::size_t)>& take) {
+  // FreeSurfer's notes after the voxels may be a hundredth of their size.
+  constexpr std::size_t page = 4096, widest = 1 << 20;
+  const std::size_t margin = std::min(bytes / 64 / page * page, widest);
+  const std::shared_ptr<std::byte> block = take(bytes + 2 * margin);
+  if (!block) return nullptr;
+  return {block.get() + margin, MarginOwner{block, margin, bytes}};
+}
+
+std::size_t marginAround(std::span<const std::byte> voxels, const std::shared_ptr<std::byte>& memory) {
+  const auto* const owner = std::get_deleter<MarginOwner>(memory);
+  const bool isWhole =
+      owner != nullptr && voxels.data() == owner->block.get() + owner->margin && voxels.size() == owner->bytes;
+  return isWhole ? owner->margin : 0;
 }
 
 Image::Image(const Grid& grid, VoxelType type, int channels, const ImageAllocator& allocate)

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "device/buffer_pool.hpp"
+#include "device/inbox.hpp"
 #include "device/pinned_pool.hpp"
 #include "device/programs.hpp"
 
@@ -64,6 +65,9 @@ struct Device::Driver {
   std::shared_ptr<BufferPool> pool = std::make_shared<BufferPool>(context, queue, capabilities.memoryLimit);
   std::shared_ptr<PinnedPool> pinned =
       capabilities.isCpu ? nullptr : std::make_shared<PinnedPool>(context, found.handle);
+  /// It lies outside the pool, so it has nothing where the user has set a limit.
+  Inbox inbox{context, found.handle,
+              options.memoryLimit > 0 ? 0 : std::min<std::uint64_t>(capabilities.memoryLimit / 64, 256 << 20)};
   Programs programs{context, found, buildOptions(found, capabilities), options.extraFiles};
   std::vector<std::pair<LaunchRecord, cl::Event>> profiled;
 };
@@ -113,10 +117,14 @@ std::shared_ptr<std::byte> Device::hostMemory(std::size_t bytes) {
   return driver_->pinned && bytes >= stagingBytes / 8 ? driver_->pinned->take(bytes) : nullptr;
 }
 
+std::shared_ptr<void> Device::sendAhead(std::span<const std::byte> bytes) {
+  return capabilities_.cpuShape ? nullptr : driver_->inbox.send(bytes);
+}
+
 void Device::write(const Buffer& buffer, std::span<const std::byte> bytes) {
   if (bytes.empty()) return;
   traffic_.bytesToDevice += bytes.size();
-  if (driver_->writeStaged(buffer, bytes)) return;
+  if (driver_->inbox.deliver(bytes, buffer, driver_->queue) || driver_->writeStaged(buffer, bytes)) return;
   requireSuccess(
       driver_->queue.enqueueWriteBuffer(cl::Buffer(buffer.memory(), true), CL_TRUE, 0, bytes.size(), bytes.data()),
       "copy to the device");

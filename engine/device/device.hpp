@@ -27,7 +27,7 @@ struct Traffic {
   std::uint64_t partsBegun = 0, partsDone = 0;
 };
 
-/// An OpenCL device with one in-order queue. For one thread at a time, except for hostMemory().
+/// An OpenCL device with one in-order queue. For one thread at a time, except for hostMemory() and sendAhead().
 class Device final : public Queue {
  public:
   explicit Device(const DeviceOptions& options);
@@ -53,6 +53,8 @@ class Device final : public Queue {
 
   /// Pinned where that helps and can be had; else null.
   std::shared_ptr<std::byte> hostMemory(std::size_t bytes);
+  /// Makes a write() of these bytes quick while the result lives. They must not change meanwhile.
+  std::shared_ptr<void> sendAhead(std::span<const std::byte> bytes);
 
   void finish();
   /// `checkpoint` is called between launches, with the queue drained often enough for it to stop long work by throwing.

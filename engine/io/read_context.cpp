@@ -38,8 +38,11 @@ Image Shape::image(const ImageAllocator& allocate) const {
       .withNotes(notes);
 }
 
-Image ReadContext::newImage(const Shape& shape) const {
-  Image image = shape.image(allocate);
+Image ReadContext::newImage(const Shape& shape) {
+  const auto noting = [this](const Grid& grid, VoxelType type, int channels) {
+    return memory = allocate(grid, type, channels);
+  };
+  Image image = shape.image(allocate ? noting : ImageAllocator());
   if (onHeader) onHeader(image);
   return image;
 }

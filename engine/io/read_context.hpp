@@ -32,12 +32,14 @@ struct Shape {
 /// What a reader gets from readImage, and what it hands back beside the image.
 struct ReadContext {
   /// The image to fill and return. To be called once, as soon as the file is known to be able to hold that much.
-  Image newImage(const Shape& shape) const;
+  Image newImage(const Shape& shape);
 
   const ImageAllocator& allocate;
   const std::function<void(const Image&)>& onHeader;
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;
+  /// What `allocate` gave.
+  std::shared_ptr<std::byte> memory;
 };
 
 /// The first bytes of a file, unpacked if it is gzipped: enough for any header of a fixed size.

@@ -1,6 +1,7 @@
 #include "io/stored_voxels.hpp"
 
 #include "core/limits.hpp"
+#include "core/memory.hpp"
 #include "core/voxel_types.hpp"
 #include "io/compression.hpp"
 #include "io/header_text.hpp"
@@ -74,6 +75,11 @@ void readShare(const OpenFile& file, const StoredVoxels& storage, VoxelType type
                                   ? std::max(inflateInto({}, contents.bytes()), room.size()) - room.size()
                                   : storage.bytesSkipped;
   // With room for what follows the voxels, such as FreeSurfer's notes, the quick decoder can go to the end.
+  const std::size_t margin = marginAround(std::as_bytes(room), context.memory);
+  if (storage.encoding == deflate && skipped <= margin) {
+    inflateInto({room.data() - skipped, skipped + room.size() + margin}, contents.bytes(), margin);
+    return;
+  }
   const std::size_t slack = skipped > 0 && storage.encoding == deflate ? 1 << 20 : 0;
   ByteBuffer padded(skipped > 0 ? skipped + room.size() + slack : 0);
   const Room unpacked = skipped > 0 ? padded.room() : room;

@@ -26,6 +26,28 @@ VoxelReader readerOf(const Image& image) {
   });
 }
 
+/// Adds 1 to the column of each voxel of a row that reaches the threshold, and returns how many do.
+template <typename Voxel>
+std::uint32_t countInto(std::span<std::uint32_t> columns, const Voxel* row, std::size_t step, unsigned threshold) {
+  using Wide = std::conditional_t<sizeof(Voxel) < 4, int, double>;
+  // In blocks of a fixed size, so that the compiler makes vector code of it.
+  constexpr std::size_t lanes = 16;
+  std::uint32_t count = 0;
+  std::size_t x = 0;
+  const auto take = [&](Voxel voxel) {
+    const std::uint32_t inside = static_cast<Wide>(voxel) >= static_cast<Wide>(threshold) ? 1 : 0;
+    count += inside;
+    return inside;
+  };
+  for (; step == 1 && x + lanes <= columns.size(); x += lanes) {
+    std::array<Voxel, lanes> block{};
+    std::copy_n(row + x, lanes, block.begin());
+    for (std::size_t lane = 0; lane < lanes; ++lane) columns[x + lane] += take(block[lane]);
+  }
+  for (; x < columns.size(); ++x) columns[x] += take(row[x * step]);
+  return count;
+}
+
 }  // namespace
 
 ViewFrame::ViewFrame(const Grid& grid) {
@@ -127,18 +149,7 @@ std::array<std::vector<std::size_t>, 3> sliceAreas(const MaskVoxels& mask, const
     forEachIn({1, size[1], size[2]}, [&](const Index3& at) {
       const Voxel* const row = mask.image.voxels<Voxel>().data() + (at[2] * size[1] + at[1]) * blank.size();
       if (std::equal(blank.begin(), blank.end(), row)) return;
-      using Wide = std::conditional_t<sizeof(Voxel) < 4, int, double>;
-      const auto threshold = static_cast<Wide>(mask.threshold);
-      std::uint32_t inRow = 0, *const columns = stored[0].data();
-      const auto count = [&](const std::size_t width, const auto step) {
-        for (std::size_t x = 0; x < width; ++x) {
-          const std::uint32_t inside = static_cast<Wide>(row[x * step]) >= threshold ? 1 : 0;
-          columns[x] += inside;
-          inRow += inside;
-        }
-      };
-      // A step that the compiler knows gives vector code.
-      channels == 1 ? count(size[0], std::integral_constant<std::size_t, 1>()) : count(size[0], channels);
+      const std::uint32_t inRow = countInto(stored[0], row, channels, mask.threshold);
       stored[1][at[1]] += inRow;
       stored[2][at[2]] += inRow;
     });

@@ -29,7 +29,7 @@ constexpr std::size_t mostMasksAtPoint = 32;
 /// Deflated, in base 64.
 std::string packed(const std::vector<std::uint8_t>& bytes) {
   const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
-      libdeflate_alloc_compressor(2), libdeflate_free_compressor);
+      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
   if (!compressor) throw std::bad_alloc();
   std::vector<unsigned char> deflated(libdeflate_zlib_compress_bound(compressor.get(), bytes.size()));
   const std::size_t size =

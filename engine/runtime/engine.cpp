@@ -107,7 +107,8 @@ void Engine::requireOwn(const ResidentImage& image) const {
 }
 
 std::shared_ptr<std::byte> Engine::hostMemory(const Grid& grid, VoxelType type, int channels) {
-  std::shared_ptr<std::byte> pinned = device.hostMemory(grid.voxelCount() * channels * sizeOf(type));
+  std::shared_ptr<std::byte> pinned =
+      withMargins(grid.voxelCount() * channels * sizeOf(type), std::bind_front(&Device::hostMemory, &device));
   return pinned ? pinned : ordinaryMemory(grid, type, channels);
 }
 

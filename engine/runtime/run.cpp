@@ -55,7 +55,7 @@ Run::~Run() {
 }
 
 void Run::takeTurn() {
-  turn_.lock();
+  if (!turn_) turn_.lock();
   before_ = device_.traffic();
   spilledBefore_ = engine_.residents.bytesSpilled();
   compiledBefore_ = device_.programsCompiled();
@@ -64,12 +64,13 @@ void Run::takeTurn() {
 
 void Run::makeThePlan() {
   const Stopwatch planning;
+  const double loading = sources_.milliseconds();
   PlanContext context{program_.graph,        placement_.grids(), placement_.firstGrid(),         {}, options_.optimize,
                       device_.memoryLimit(), cacheView_.get(),   device_.capabilities().cpuShape};
   for (std::size_t index = 0; index < inputs_.size(); ++index) context.inputs.push_back(sources_.shapeOf(index));
   plan_ = makePlan(program_.goalNodes(), context);
   saver_.requireWritable(plan_);
-  result_.timing.plan += planning.milliseconds();
+  result_.timing.plan += planning.milliseconds() - (sources_.milliseconds() - loading);
 }
 
 std::vector<LaunchRecord> Run::recordLaunches() {
@@ -181,9 +182,13 @@ void Run::collectProfile() {
 }
 
 Result Run::execute() {
-  // What the cache holds for these inputs shapes the plan. Without it, the plan is made while another run has the
-  // device, and kernels load while files are still decoding.
-  if (!usesCache_) makeThePlan();
+  // What the cache holds for these inputs shapes the plan. Without it, planning and uploading overlap another run's
+  // work, and kernels load while files are still decoding.
+  std::vector<std::shared_ptr<void>> sentAhead;
+  if (!usesCache_) {
+    makeThePlan();
+    if (!turn_.try_lock()) sentAhead = sources_.sendAhead(plan_);
+  }
   takeTurn();
   if (usesCache_) {
     engine_.cache.beginRun();
@@ -193,7 +198,7 @@ Result Run::execute() {
   }
   const Stopwatch rehearsing;
   recordLaunches();
-  result_.timing.plan += rehearsing.milliseconds() - sources_.milliseconds();
+  result_.timing.plan += rehearsing.milliseconds();
 
   progress_.total = plan_.steps.size() * (static_cast<std::size_t>(options_.repeat) + 1);
   const Stopwatch building;
@@ -205,6 +210,7 @@ Result Run::execute() {
   result_.timing.build += building.milliseconds();
   if (!usesCache_) finishLoading();
   sources_.uploadFor(plan_);
+  sentAhead.clear();
   result_.timing.load += sources_.milliseconds();
 
   if (options_.progress) device_.setCheckpoint([this] { reportProgress(); });

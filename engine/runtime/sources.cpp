@@ -116,6 +116,19 @@ std::uint64_t Sources::identityOf(const Node& reader) {
   return identity;
 }
 
+std::vector<std::shared_ptr<void>> Sources::sendAhead(const Plan& plan) {
+  const Stopwatch sending;
+  std::vector<std::shared_ptr<void>> tickets(states_.size());
+  forEachReader(plan, [&](std::size_t input, bool asLabels) {
+    if (asLabels || inputs_.handle(input) || inputs_.header(input).frames > 1 || tickets[input]) return;
+    const Image& image = onHost(input);
+    if (image.byteCount() <= largestStaging)
+      tickets[input] = engine_.device.sendAhead({image.data(), image.byteCount()});
+  });
+  milliseconds_ += sending.milliseconds();
+  return tickets;
+}
+
 void Sources::uploadFor(const Plan& plan) {
   forEachReader(plan, [this](std::size_t input, bool asLabels) {
     if (!asLabels && inputs_.header(input).frames == 1) uploadTimed(input);

@@ -15,6 +15,8 @@ class Sources {
   InputShape shapeOf(std::size_t input) const;
   /// Equal only where a node that reads an input would read the same voxels.
   std::uint64_t identityOf(const Node& reader);
+  /// Makes uploadFor() quick, without a turn at the device. The result must last until then.
+  std::vector<std::shared_ptr<void>> sendAhead(const Plan& plan);
   /// Puts on the device the inputs whose channels these steps read, but for series.
   void uploadFor(const Plan& plan);
   /// Notes the kernels that reading the inputs will take.

@@ -3,14 +3,16 @@
 // its groups can be that large.
 #define CELLS 256
 #define OWN (CELLS / GROUP)
-#define FOR_OWN(i) _Pragma("unroll 1") for (uint i = 0; i < OWN; ++i)
 
 #if CPU_SHAPE
+#define FOR_OWN(i) _Pragma("unroll 1") for (uint i = 0; i < OWN; ++i)
 #define CELL(i) (i)
 #define share(shared, cell, words) ((shared)[cell] = (words))
 #define shared_at(shared, cell) (shared)[cell]
 #define await_cells()
 #else
+// Unrolled, its arrays can live in registers.
+#define FOR_OWN(i) _Pragma("unroll") for (uint i = 0; i < OWN; ++i)
 #define CELL(i) ((i) * GROUP + (uint)get_local_id(0))
 // In two halves, so that work-items keep to their own banks.
 #define share(shared, cell, words) (((local uint4*)(shared))[cell] = (words).lo, ((local uint4*)(shared))[CELLS + (cell)] = (words).hi)

@@ -18,7 +18,7 @@ def test_the_known_answers(voxql, without, note):
 
 
 def test_a_device_that_cannot_run_fails_its_test(voxql):
-    env = {"XDG_CACHE_HOME": voxql.folder / "empty", "POCL_EXTRA_BUILD_FLAGS": "-Dpopcount=missing"}
+    env = {"XDG_CACHE_HOME": voxql.folder / "empty", "POCL_EXTRA_BUILD_FLAGS": "-Dreturn=missing"}
     assert "FAILED: the OpenCL driver could not build" in voxql("devices", "--test", env=env, status=1).stdout
 
 

@@ -102,5 +102,5 @@ def test_the_kernel_caches_keep_to_their_bound(voxql, scan, root):
     assert voxql.report(scan + COUNT, "--device", "cpu", env=env)["stats"]["programs_compiled"] > 0
     assert [[path.exists() for path in files] for files in old] == [[True, True, False, False]] * 2
     assert not litter.exists()
-    assert sorted(path.name for path in cache.iterdir()) == ["voxql", "voxql-pocl"]
+    assert {path.name for path in cache.iterdir()} - {"voxql-drivers"} == {"voxql", "voxql-pocl"}
     assert voxql.report(scan + COUNT, "--device", "cpu", env=env)["stats"]["programs_compiled"] == 0

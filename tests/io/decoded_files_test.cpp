@@ -1,6 +1,7 @@
 #include "io/decoded_files.hpp"
 
 #include "checks.hpp"
+#include "core/memory.hpp"
 
 namespace voxql::test {
 
@@ -30,6 +31,21 @@ TEST_CASE("a file is decoded again only when its bytes differ, whatever its time
   CHECK(load().data() != changed.data());
   std::filesystem::remove(path);
   CHECK_THROWS_AS(load(), Error);
+}
+
+TEST_CASE("a gzipped file is unpacked in place, whatever lies before and after its voxels") {
+  const Scratch scratch;
+  const Values values = pattern(std::size_t{70} * 60 * 50);
+  NiftiFile file{.dim = {3, 70, 60, 50}, .voxels = little<std::int16_t>(values)};
+  for (const std::size_t before : {0, 3744, 3760, 20'000}) {
+    file.extension.assign(before, '\0');
+    for (const std::size_t after : {0, 4096, 4097}) {
+      const auto path = scratch.write("a.nii.gz", deflated(file.bytes() + std::string(after, 'x')));
+      CHECK(valuesOf(readImage(path, ordinaryMemory).image) == values);
+    }
+    const auto cut = scratch.write("a.nii.gz", deflated(file.bytes().substr(0, file.bytes().size() - 1)));
+    CHECK_THROWS_WITH_AS(readImage(cut, ordinaryMemory), doctest::Contains("truncated"), Error);
+  }
 }
 
 }  // namespace voxql::test

@@ -64,6 +64,26 @@ TEST_CASE("separate sessions work on separate threads") {
   for (unsigned seed = 0; seed < 4; ++seed) CHECK(counts[seed].get() == count(plainSession(), seed));
 }
 
+TEST_CASE("runs that wait for a GPU send their images ahead, and each gets its own") {
+  setenv("VOXQL_KERNEL_SHAPE", "gpu", 1);
+  Session shared({.cacheResults = false});
+  shared.device();
+  unsetenv("VOXQL_KERNEL_SHAPE");
+  const auto sums = [](Session& session, unsigned thread) {
+    std::vector<double> found;
+    for (unsigned turn = 0; turn < 20; ++turn) {
+      const RunOptions scan = boundScan(Grid::volume(37, 12, 5 + turn % 3), 20 * thread + turn);
+      found.push_back(runOnScan(R"(print "n" sum(u, tt))", scan, session).number("n"));
+    }
+    return found;
+  };
+  std::vector<std::future<std::vector<double>>> found;
+  for (unsigned thread = 0; thread < 4; ++thread) {
+    found.push_back(std::async(std::launch::async, sums, std::ref(shared), thread));
+  }
+  for (unsigned thread = 0; thread < 4; ++thread) CHECK(found[thread].get() == sums(plainSession(), thread));
+}
+
 TEST_CASE("auto takes the first usable GPU, and an unusable device is refused with the reason") {
   std::vector<DeviceInfo> devices{{.index = 0, .type = "cpu"},
                                   {.index = 1, .type = "gpu", .unusable = "it has no double precision"},

@@ -19,7 +19,8 @@ constexpr auto voxelsOfOctet = [] {
 }();
 
 bool hasNoBit(std::span<const std::uint32_t> words) {
-  return std::ranges::all_of(words, [](std::uint32_t word) { return word == 0; });
+  // Each word equals the next. The library compares far faster than a loop that may stop.
+  return words[0] == 0 && std::equal(words.begin() + 1, words.end(), words.begin());
 }
 
 }  // namespace
@@ -44,13 +45,12 @@ bool PackedMask::isFull() const {
 
 void PackedMask::unpackInto(std::byte* voxels) const {
   const std::size_t width = layout_.width;
+  // All at once, a processor need not read the memory first.
+  std::memset(voxels, 0, layout_.rows() * width);
   for (std::size_t index = 0; index < layout_.rows(); ++index, voxels += width) {
     const std::span<const std::uint32_t> words = row(index);
     const auto octetAt = [words](std::size_t x) { return voxelsOfOctet[words[x / 32] >> x % 32 & 0xff].data(); };
-    if (hasNoBit(words)) {
-      std::memset(voxels, 0, width);
-      continue;
-    }
+    if (hasNoBit(words)) continue;
     std::size_t x = 0;
     for (; x + 8 <= width; x += 8) std::memcpy(voxels + x, octetAt(x), 8);
     if (x < width) std::memcpy(voxels + x, octetAt(x), width - x);

@@ -22,7 +22,7 @@ struct Staging {
       : rowBytes(imageBytes / layout.rows()) {
     std::uint64_t held = 0;
     for (const Field& channel : channels) held += channel.buffer.bytes();
-    const std::size_t budget = std::min<std::uint64_t>(40 << 20, scratchBudget(queue, 16, held));
+    const std::size_t budget = std::min<std::uint64_t>(largestStaging, scratchBudget(queue, 16, held));
     rows = static_cast<std::uint32_t>(std::clamp<std::size_t>(budget / rowBytes, 1, layout.rows()));
     buffer = queue.allocate(rows * rowBytes);
   }

@@ -8,6 +8,9 @@
 
 namespace voxql {
 
+/// A larger image goes to and from the device in parts.
+inline constexpr std::size_t largestStaging = 40 << 20;
+
 /// What a file's header says, which is all that planning needs.
 struct ImageHeader {
   Grid grid;
