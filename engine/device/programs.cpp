@@ -17,8 +17,8 @@
 namespace voxql {
 namespace {
 
-/// Of address space. PoCL's compiler takes 120 MiB and keeps it, and PoCL measures a binary in a block of 256 MiB.
-constexpr std::uint64_t firstCompileBytes = 416 << 20, compileBytes = 304 << 20, loadBytes = 8 << 20;
+/// Of address space. PoCL's compiler takes up to 170 MiB and keeps it, and PoCL measures a binary in a block of 256 MiB.
+constexpr std::uint64_t firstCompileBytes = 480 << 20, compileBytes = 304 << 20, loadBytes = 8 << 20;
 /// A program is loaded whole, and a run can be stopped only between two. PoCL takes four times as long as NVIDIA's
 /// driver for a kernel. Neither gains from threads, since each compiler takes turns with itself.
 constexpr std::size_t mostKernelsInProgram = 32, mostKernelsForPocl = 12;

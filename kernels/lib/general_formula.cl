@@ -25,24 +25,26 @@ typedef struct {
 #define AS_IMAGE(operand) as_float8(AS_LABELS(operand))
 #define GIVE_IMAGE(value) GIVE_LABELS(as_uint8((float8)(value)))
 #define GIVE_MASK(value) GIVE_LABELS((Bits)(value))
-#define GIVE_LABELS(value)                                \
-  _Pragma("unroll 1") for (uint i = 0; i < own; ++i) {    \
-    const uint at = first + i;                            \
-    registers[step.result][i] = (uint8)(value);           \
+#define GIVE_LABELS(value)                      \
+  FOR_HELD(i) {                                 \
+    const uint at = first + i;                  \
+    registers[step.result][i] = (uint8)(value); \
   }
 
 #ifdef ON_WORDS
+#define FOR_HELD FOR_OWN
 #define AS_MASK(operand) AS_LABELS(operand)
 #define WHERE const Patch *patch, local uint8 *shared
 #else
 #define AS_MASK(operand) AS_LABELS(operand).s0
+#define FOR_HELD(i) _Pragma("unroll 1") for (uint i = 0; i < own; ++i)
 #define WHERE const uint first
 #define OWN (CPU_SHAPE ? 64 : 1)
 #endif
 
 APART void run_code(const Grid grid, WHERE, uint8 (*registers)[OWN] FORMULA_PARAMETERS) {
 #ifdef ON_WORDS
-  const uint first = 0, own = OWN;
+  const uint first = 0;
 #else
   const uint own = CPU_SHAPE ? min((uint)OWN, 4 * grid.words - first) : 1;
 #endif
