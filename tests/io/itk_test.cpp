@@ -9,6 +9,7 @@
 #include <itkNrrdImageIO.h>
 #include <itkPNGImageIO.h>
 #include <itkTIFFImageIO.h>
+#include <itkVersion.h>
 
 #include <random>
 
@@ -106,12 +107,14 @@ TEST_CASE("NIfTI geometry is ITK's, where a file has one form or its two agree")
 TEST_CASE("the other formats give what ITK gives, where ITK reads them") {
   const Scratch scratch;
   for (const char* name :
-       {"raw.nrrd",        "gzip.nrrd",    "ascii.nrrd",   "rgb.nrrd",   "planes.nrrd", "list.nhdr", "raw.mha",
-        "big.mha",         "apart.mhd",    "numbered.mhd", "24.bmp",     "8.bmp",       "grey.jpg",  "colour.jpg",
-        "progressive.jpg", "inches.jpg",   "pages.tif",    "rgb.tif",    "type8.tif",   "16.png",    "palette.png",
-        "scale.png",       "explicit.dcm", "implicit.dcm", "12-bit.dcm", "white.dcm",   "planes.dcm"}) {
+       {"raw.nrrd",        "gzip.nrrd",    "ascii.nrrd",   "rgb.nrrd",  "planes.nrrd", "list.nhdr", "raw.mha",
+        "big.mha",         "apart.mhd",    "numbered.mhd", "24.bmp",    "8.bmp",       "grey.jpg",  "colour.jpg",
+        "progressive.jpg", "inches.jpg",   "pages.tif",    "rgb.tif",   "type8.tif",   "16.png",    "palette.png",
+        "scale.png",       "explicit.dcm", "implicit.dcm", "white.dcm", "planes.dcm"}) {
     checkSameAsItk(place(scratch, sampleNamed(name)));
   }
+  // The candidates for 5.4.0, of which conda-forge has one, extend the sign of such pixels wrongly.
+  if (itk::Version::GetITKVersion() != std::string("5.4.0")) checkSameAsItk(place(scratch, sampleNamed("12-bit.dcm")));
 }
 
 TEST_CASE("the geometry of a text header is ITK's") {
