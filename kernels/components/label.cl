@@ -5,8 +5,11 @@
 // of its set, and a wrong belief that a node is a root is put right by the atomic.
 #include "components/runs.cl"
 
+// On a GPU, runs are first joined upwards within bands of rows, which spares most of the atomics that would contend.
+#define joins_upwards(at) (!CPU_SHAPE && (at).y % 8 > 0)
+
 // A run starts as the child of an earlier part of itself, if it goes on from the word before, or else of the first run
-// straight above it. On a GPU that spares most of the atomics that would contend; a CPU gains nothing by it.
+// straight above it.
 KERNEL start_labels(const Grid grid, global const uint* restrict mask, global uint* restrict parents,
                     global uint* restrict reached) {
   FOR_EACH(word, grid.words) {
@@ -23,7 +26,7 @@ KERNEL start_labels(const Grid grid, global const uint* restrict mask, global ui
         if (mask[before] != ~0u) break;
       }
     }
-    const uint above = !CPU_SHAPE && at.y > 0 ? mask[word - grid.rowWords] : 0;
+    const uint above = joins_upwards(at) ? mask[word - grid.rowWords] : 0;
     FOR_EACH_RUN(node, word, bits) {
       const uint along = node == 16 * word ? first : node, shared = RUN_BITS & above;
       parents[entry_of(grid, node)] =
@@ -98,6 +101,8 @@ KERNEL merge_labels(const Grid grid, global const uint* restrict mask, const uin
     const Row backDown = row_at(grid, mask, word - slice + row, at.column, hasDown);
 
     uint3 first = contacts(own, up) & acrossFace;
+    // The carry from a run's start stops at the contact that start_labels made.
+    if (joins_upwards(at)) first.x &= ~((own.bits & ~up.bits) + (own.bits & ~own.left));
     // Two voxels whose upper neighbours are both set are joined through those.
     uint3 second = contacts(own, back) & acrossFace & (uint3)(~(up.bits & backUp.bits), ~0u, ~0u);
     uint3 third = contacts(own, backUp) & acrossEdge & ~(bridged_by(up) | bridged_by(back));
