@@ -82,7 +82,10 @@ Measurement measure(Session& session, const Image& image, const Timed& timed) {
   RunOptions options;
   options.images["m"] = session.upload(image);
   if (!timed.reader.empty()) options.want = {"result"};
+  // So that each chain gets a kernel of its own.
+  options.repeat = 1;
   Measurement measurement{.result = session.run(text, options)};
+  options.repeat = 0;
   options.want.clear();
   measurement.milliseconds = medianMilliseconds([&] {
     std::vector<LaunchProfile> launches = session.run(text, options).profile;

@@ -1,5 +1,6 @@
 """Devices that lack something give the same bits, and drivers are found where nobody registered them."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -19,7 +20,9 @@ def test_the_known_answers(voxql, without, note):
 
 def test_a_device_that_cannot_run_fails_its_test(voxql):
     env = {"XDG_CACHE_HOME": voxql.folder / "empty", "POCL_EXTRA_BUILD_FLAGS": "-Dreturn=missing"}
-    assert "FAILED: the OpenCL driver could not build" in voxql("devices", "--test", env=env, status=1).stdout
+    assert re.search(
+        "FAILED: .*the OpenCL driver could not build", voxql("devices", "--test", env=env, status=1).stdout
+    )
 
 
 def test_drivers_beside_the_program_and_unregistered_ones_are_offered_to_the_loader(voxql):
