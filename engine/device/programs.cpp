@@ -4,26 +4,34 @@
 
 #include <algorithm>
 #include <bit>
+#include <deque>
 #include <sstream>
 #include <utility>
 
 #include "core/invariant.hpp"
 #include "core/system/address_space.hpp"
+#include "core/system/child.hpp"
 #include "device/binary_cache.hpp"
 #include "device/bundling.hpp"
 #include "device/discovery.hpp"
+#include "device/helpers.hpp"
 #include "voxql/error.hpp"
 
 namespace voxql {
 namespace {
 
-/// Of address space. PoCL's compiler takes up to 170 MiB and keeps it, and PoCL measures a binary in a block of 256 MiB.
+/// Of address space. PoCL's compiler takes up to 170 MiB and keeps it, and PoCL measures a binary in a block of 256
+/// MiB.
 constexpr std::uint64_t firstCompileBytes = 480 << 20, compileBytes = 304 << 20, loadBytes = 8 << 20;
 /// A program is loaded whole, and a run can be stopped only between two. PoCL takes four times as long as NVIDIA's
 /// driver for a kernel. Neither gains from threads, since each compiler takes turns with itself.
 constexpr std::size_t mostKernelsInProgram = 32, mostKernelsForPocl = 12;
+/// Fewer take less time than starting a compiler does.
+constexpr std::size_t leastKernelsForHelper = 5;
 
 std::string hashOf(std::string_view text) { return fmt::format("{:016x}", std::hash<std::string_view>()(text)); }
+
+std::string keyOfProgram(std::string_view source) { return "program " + hashOf(source); }
 
 /// "-DA=1 -DB" as the lines that define A and B.
 std::string asDirectives(const std::string& defines) {
@@ -39,9 +47,24 @@ std::string asDirectives(const std::string& defines) {
 
 }  // namespace
 
+cl::Program compileAndStore(const cl::Context& context, const cl::Device& device, const std::string& options,
+                            const std::string& source) {
+  const auto program = created<cl::Program>("create a program", context, source, false);
+  if (const cl_int status = program.build({device}, options.c_str()); status != CL_SUCCESS) {
+    throw Error(fmt::format("the OpenCL driver could not build a kernel (error {})", status), {},
+                program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
+  }
+  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  if (!binaries.empty() && !binaries[0].empty()) {
+    storeBinary(keyOfProgram(source), {reinterpret_cast<const char*>(binaries[0].data()), binaries[0].size()});
+  }
+  return program;
+}
+
 Programs::Programs(cl::Context context, const FoundDevice& device, std::string options, EmbeddedFiles extraFiles)
     : context_(std::move(context)),
       device_(device.handle),
+      deviceIndex_(device.info.index),
       identity_(fmt::format("{}\n{}\n{}\n{}", device.info.platform,
                             cl::Platform(device_.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_VERSION>(),
                             device.info.name, device.info.driver)),
@@ -97,26 +120,35 @@ cl::Program Programs::load(const std::string& programKey) const {
   return status == CL_SUCCESS && program.build({device_}, options_.c_str()) == CL_SUCCESS ? program : cl::Program();
 }
 
-void Programs::compile(Entries entries) {
-  std::string source;
-  for (const Entry* entry : entries) source += isolateKernel(entry->source, entry->name, entry->suffix);
+cl::Program Programs::compile(const std::string& source) const {
   if (isPocl_) requireRoomForPocl(true);
   const Reservation room(compiled_ == 0 ? firstCompileBytes : compileBytes, "compiling a kernel");
-  const auto program = created<cl::Program>("create a program", context_, source, false);
-  if (const cl_int status = program.build({device_}, options_.c_str()); status != CL_SUCCESS) {
-    throw Error(fmt::format("the OpenCL driver could not build a kernel (error {})", status), {},
-                program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+  return compileAndStore(context_, device_, options_, source);
+}
+
+void Programs::compileAtOnce(std::span<const Entries> programs, const std::function<void()>& between) {
+  std::vector<std::string> sources;
+  std::deque<ChildProcess> helpers;
+  for (const Entries& entries : programs) {
+    std::string& source = sources.emplace_back();
+    for (const Entry* entry : entries) source += isolateKernel(entry->source, entry->name, entry->suffix);
+    if (sources.size() > 1) helpers.emplace_back(helperArguments(deviceIndex_, options_), source);
   }
-  ++compiled_;
-  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
-  if (!binaries.empty() && !binaries[0].empty()) {
-    const std::string programKey = "program " + hashOf(source);
-    storeBinary(programKey, {reinterpret_cast<const char*>(binaries[0].data()), binaries[0].size()});
-    for (const Entry* entry : entries) storeBinary(entry->key, programKey);
-  }
-  for (Entry* entry : entries) {
-    entry->kernel =
-        created<cl::Kernel>("create the kernel " + entry->name, program, (entry->name + entry->suffix).c_str());
+  for (std::size_t at = 0; at < programs.size(); ++at) {
+    const std::string programKey = keyOfProgram(sources[at]);
+    cl::Program program;
+    if (at > 0) {
+      helpers[at - 1].wait();
+      program = load(programKey);
+    }
+    if (program() == nullptr) program = compile(sources[at]);
+    ++compiled_;
+    for (Entry* entry : programs[at]) {
+      storeBinary(entry->key, programKey);
+      entry->kernel =
+          created<cl::Kernel>("create the kernel " + entry->name, program, (entry->name + entry->suffix).c_str());
+    }
+    between();
   }
 }
 
@@ -143,7 +175,7 @@ void Programs::expect(const Kernel& kernel) {
 
 void Programs::buildExpected(const std::function<void()>& between) { buildAll(std::exchange(expected_, {}), between); }
 
-void Programs::buildAll(std::vector<Entry*> work, const std::function<void()>& between) {
+void Programs::buildAll(Entries work, const std::function<void()>& between) {
   if (work.empty()) return;
   std::erase_if(loaded_, [](const auto& program) { return program.second() == nullptr; });
   std::erase_if(work, [this](Entry* entry) {
@@ -156,12 +188,13 @@ void Programs::buildAll(std::vector<Entry*> work, const std::function<void()>& b
   });
   if (work.empty()) return;
 
-  const std::size_t programs = (work.size() - 1) / (isPocl_ ? mostKernelsForPocl : mostKernelsInProgram) + 1;
-  const auto startOf = [&](std::size_t program) { return work.data() + work.size() * program / programs; };
-  for (std::size_t program = 0; program < programs; ++program) {
-    compile({startOf(program), startOf(program + 1)});
-    between();
-  }
+  const std::size_t atOnce =
+      isPocl_ ? std::clamp<std::size_t>(work.size() / leastKernelsForHelper, 1, compilerCount()) : 1;
+  const std::size_t turns = (work.size() - 1) / (atOnce * (isPocl_ ? mostKernelsForPocl : mostKernelsInProgram)) + 1;
+  // Large kernels come in families, so dealing them out evens the programs.
+  std::vector<Entries> programs(turns * atOnce);
+  for (std::size_t at = 0; at < work.size(); ++at) programs[at % programs.size()].push_back(work[at]);
+  for (std::size_t turn = 0; turn < turns; ++turn) compileAtOnce({&programs[turn * atOnce], atOnce}, between);
   trimKernelCaches();
 }
 

@@ -16,6 +16,10 @@ namespace voxql {
 /// The files of kernels/.
 EmbeddedFiles kernelFiles();
 
+/// The cache on disk keeps its binary. Throws Error with the driver's log.
+cl::Program compileAndStore(const cl::Context& context, const cl::Device& device, const std::string& options,
+                            const std::string& source);
+
 /// One device's kernels: in memory, else from the disk cache, else from source. A driver's cost is by the program, so
 /// the kernels that a run lacks are compiled together. The cache on disk names the program that holds each.
 class Programs {
@@ -50,26 +54,29 @@ class Programs {
     std::size_t greatestGroup = 0;
     std::uint64_t workDoneWithout = 0;
   };
-  using Entries = std::span<Entry* const>;
+  using Entries = std::vector<Entry*>;
 
   Entry& entryFor(const Kernel& kernel);
   static const std::string& programKeyOf(Entry& entry);
-  void buildAll(std::vector<Entry*> work, const std::function<void()>& between);
+  void buildAll(Entries work, const std::function<void()>& between);
   /// Null if the disk lacks it.
   cl::Program load(const std::string& programKey) const;
-  void compile(Entries entries);
+  cl::Program compile(const std::string& source) const;
+  /// The first here, and each of the others in a helper.
+  void compileAtOnce(std::span<const Entries> programs, const std::function<void()>& between);
   /// The text of a kernel file, with each `#include` put in place unless it is among `included` already.
   std::string withIncludes(std::string_view file, const Kernel& kernel, std::set<std::string>& included) const;
 
   cl::Context context_;
   cl::Device device_;
+  std::size_t deviceIndex_;
   std::string identity_;
   std::string options_;
   EmbeddedFiles extraFiles_;
   bool isPocl_;
   std::unordered_map<std::string, Entry> entries_;
   std::map<std::string, cl::Program> loaded_;
-  std::vector<Entry*> expected_;
+  Entries expected_;
   std::string lookup_;
   std::uint64_t compiled_ = 0;
 };

@@ -1,8 +1,11 @@
 """Whatever state the kernel cache is in, a run gives its values."""
 
+import contextlib
 import json
 import os
 import resource
+import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -106,3 +109,55 @@ def test_many_processes_fill_an_empty_cache(voxql, scan, env, compiled):
     assert [process.returncode for process in processes] == [0] * 8, outputs
     assert all([entry["value"] for entry in json.loads(text)["print"]] == ["100", "104"] for text in outputs)
     assert compiled() == 0
+
+
+MANY_KERNELS = """print "n" volume(maxvol(dilate(u >. 4, 2))) print "ranks" avg(percentiles(u, tt, 0), tt)
+print "far" max(pdt(u >. 4)) print "top" max(median(u, 1))"""
+needs_two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core has no helpers")
+
+
+def state_and_parent(process):
+    try:
+        state, parent = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[:2]
+    except OSError:
+        return "Z", 0
+    return state, int(parent)
+
+
+def start_with_helper(voxql, scan, cache):
+    """A run with no kernel at hand, and the id of a process that compiles for it."""
+    spec, env = voxql.write(scan + MANY_KERNELS), {"XDG_CACHE_HOME": cache.parent}
+    run = voxql.start(spec, "--device", "cpu", "--report", "-", env=env)
+    while run.poll() is None:
+        for folder in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if state_and_parent(folder.name)[1] == run.pid and b"for-parent" in (folder / "cmdline").read_bytes():
+                    return run, int(folder.name)
+        time.sleep(0.01)
+    assert "Portable Computing" not in run.communicate()[0], "PoCL compiled in one process"
+    pytest.skip("only PoCL has helpers")
+
+
+@needs_two_cores
+@pytest.mark.parametrize("helper_dies", [False, True])
+def test_kernels_are_compiled_in_several_processes(voxql, scan, cache, helper_dies):
+    run, helper = start_with_helper(voxql, scan, cache)
+    if helper_dies:
+        os.kill(helper, signal.SIGKILL)
+    first = json.loads(run.communicate()[0])
+    later = voxql.report(scan + MANY_KERNELS, "--device", "cpu", env={"XDG_CACHE_HOME": cache.parent})
+    assert first["stats"]["programs_compiled"] > 1 and later["stats"]["programs_compiled"] == 0
+    assert first["prints"] == later["prints"] == voxql.report(scan + MANY_KERNELS)["prints"]
+
+
+@needs_two_cores
+def test_a_helper_ends_with_its_run(voxql, scan, cache):
+    run, helper = start_with_helper(voxql, scan, cache)
+    # Once it has loaded the driver it is watching its parent. Stopped, it cannot end by finishing.
+    while "libpocl" not in Path(f"/proc/{helper}/maps").read_text():
+        time.sleep(0.01)
+    os.kill(helper, signal.SIGSTOP)
+    run.kill()
+    assert run.wait() == -signal.SIGKILL
+    while state_and_parent(helper)[0] != "Z":
+        time.sleep(0.01)
