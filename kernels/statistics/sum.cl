@@ -128,7 +128,9 @@ KERNEL sum_voxels(const Grid grid, global long* restrict partials FORMULA_PARAME
     if (CPU_SHAPE && voxels.bits == 0) continue;
     count += popcount(voxels.bits);
 #if WHOLE_FORMULA
-    const Digits digits = {(int8)0, convert_int8(voxels.value) & unpack_bits(voxels.bits), (int8)0};
+    // Masking every octet gives a masked load, which is three times as slow on an AMD EPYC.
+    Digits digits = {(int8)0, convert_int8(voxels.value), (int8)0};
+    if (!CPU_SHAPE || voxels.bits != 255) digits.low &= unpack_bits(voxels.bits);
     if (--room == 0) empty_window(tally, &totals, place), room = WINDOW_OCTETS;
 #else
     const float8 value = select((float8)0, voxels.value, unpack_bits(voxels.bits));
