@@ -49,7 +49,7 @@ std::string asDirectives(const std::string& defines) {
 
 cl::Program compileAndStore(const cl::Context& context, const cl::Device& device, const std::string& options,
                             const std::string& source) {
-  const auto program = created<cl::Program>("create a program", context, source, false);
+  auto program = created<cl::Program>("create a program", context, source, false);
   if (const cl_int status = program.build({device}, options.c_str()); status != CL_SUCCESS) {
     throw Error(fmt::format("the OpenCL driver could not build a kernel (error {})", status), {},
                 program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));

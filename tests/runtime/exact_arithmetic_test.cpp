@@ -96,10 +96,10 @@ TEST_CASE("exact arithmetic has the host's bits, whatever the device lacks") {
                   {device.constant(std::as_bytes(std::span(numbers))), count, out});
     device.read(out, std::as_writable_bytes(std::span(results)), 0);
     for (std::size_t i = 0; i < count; ++i) {
-      const auto [found, right] =
+      auto* const found =
           std::ranges::mismatch(results[i], hostResults(numbers[2 * i], numbers[2 * i + 1]), [](double a, double b) {
             return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
-          });
+          }).in1;
       REQUIRE_MESSAGE(found == results[i].end(), "operation ", found - results[i].begin(), " on pair ", i);
     }
   }

@@ -37,7 +37,8 @@ TEST_CASE("rounds of morphology that share a launch are right up to the image's 
     std::string expression = "a";
     for (const int n : {26, 6, 18, 8, -26, 4, -6}) {
       const Voxels changed = n > 0 ? grownBy(grid, mask, n) : inverted(grownBy(grid, inverted(mask), -n));
-      mask = byIndex(grid, [&](std::size_t i) { return n > 0 ? changed[i] * allowed[i] : changed[i] != allowed[i]; });
+      mask =
+          byIndex(grid, [&](std::size_t i) { return n > 0 ? changed[i] + allowed[i] == 2 : changed[i] != allowed[i]; });
       expression = n > 0 ? fmt::format("(near({}, {}) & b)", expression, n)
                          : fmt::format("xor(interior({}, {}), b)", expression, -n);
     }
