@@ -20,9 +20,10 @@
 namespace voxql {
 namespace {
 
-/// Of address space. PoCL's compiler takes up to 170 MiB and keeps it, and PoCL measures a binary in a block of 256
-/// MiB.
-constexpr std::uint64_t firstCompileBytes = 480 << 20, compileBytes = 304 << 20, loadBytes = 8 << 20;
+/// Of address space. PoCL measures a binary in a block of 256 MiB, and its compiler keeps what it first took: up to
+/// 170 MiB in version 3, and 320 MiB in version 7.
+constexpr std::uint64_t firstCompileBytes = 608 << 20, firstCompileBytesForPocl3 = 480 << 20;
+constexpr std::uint64_t compileBytes = 304 << 20, loadBytes = 8 << 20;
 /// A program is loaded whole, and a run can be stopped only between two. PoCL takes four times as long as NVIDIA's
 /// driver for a kernel. Neither gains from threads, since each compiler takes turns with itself.
 constexpr std::size_t mostKernelsInProgram = 32, mostKernelsForPocl = 12;
@@ -122,7 +123,9 @@ cl::Program Programs::load(const std::string& programKey) const {
 
 cl::Program Programs::compile(const std::string& source) const {
   if (isPocl_) requireRoomForPocl(true);
-  const Reservation room(compiled_ == 0 ? firstCompileBytes : compileBytes, "compiling a kernel");
+  const bool isPocl3 = isPocl_ && device_.getInfo<CL_DRIVER_VERSION>().starts_with("3.");
+  const std::uint64_t firstBytes = isPocl3 ? firstCompileBytesForPocl3 : firstCompileBytes;
+  const Reservation room(compiled_ == 0 ? firstBytes : compileBytes, "compiling a kernel");
   return compileAndStore(context_, device_, options_, source);
 }
 
